@@ -1,0 +1,123 @@
+//! One list of drawing calls, which every renderer replays.
+
+use std::ops::Range;
+use std::path::Path;
+
+use inkfold::kurbo::{Affine, BezPath, PathEl, Rect, Shape, Stroke};
+use inkfold::peniko::{Color, Fill};
+use inkfold::svg::{Canvas, Options, Paint, SvgError, draw_tree, parse_tree};
+
+/// The side of the square that drawings are made for.
+pub(crate) const SIDE: f64 = 1600.0;
+
+pub(crate) enum Call {
+    Fill { rule: Fill, transform: Affine, paint: Paint, path: BezPath },
+    Stroke { stroke: Stroke, transform: Affine, paint: Paint, path: BezPath },
+    Rect { color: Color, rect: Rect },
+    /// One of the drawing's outlines.
+    Glyph { outline: usize, transform: Affine, color: Color },
+    PushClip { rule: Fill, transform: Affine, path: BezPath },
+    PopClip,
+    /// Vello needs the bounds.
+    PushLayer { opacity: f32, bounds: Rect },
+    PopLayer,
+}
+
+#[derive(Default)]
+pub(crate) struct Drawing {
+    pub(crate) name: String,
+    /// Whether it came from a file.
+    pub(crate) real: bool,
+    pub(crate) calls: Vec<Call>,
+    pub(crate) outlines: Vec<BezPath>,
+    /// Ranges of `calls` that get a new depth in each frame; all of them, or none.
+    pub(crate) shuffled: Vec<Range<usize>>,
+}
+
+/// What differs between frames.
+pub(crate) struct Moment {
+    pub(crate) view: Affine,
+    /// One for each shuffled range.
+    pub(crate) depths: Vec<f32>,
+}
+
+impl Drawing {
+    /// Fits an SVG into the square. Masks and filters, which Vello cannot draw, are left out.
+    pub(crate) fn from_file(path: &Path) -> anyhow::Result<Self> {
+        let tree = parse_tree(&std::fs::read(path)?, &Options::default())?;
+        let fit = Affine::scale(SIDE / f64::from(tree.size().width().max(tree.size().height())));
+        let mut recorder = Recorder { fit, calls: Vec::new(), open: Vec::new() };
+        draw_tree(&tree, &mut recorder)?;
+        let name: String = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self { name, real: true, calls: recorder.calls, ..Self::default() })
+    }
+
+    /// The shuffled ranges from back to front, as a renderer without depths must sort them.
+    pub(crate) fn order(moment: &Moment) -> Vec<usize> {
+        let mut order: Vec<(f32, usize)> = moment.depths.iter().copied().zip(0..).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        order.into_iter().map(|(_, index)| index).collect()
+    }
+
+    /// Every call, in paint order.
+    pub(crate) fn replay(&self, moment: &Moment, mut each: impl FnMut(&Call)) {
+        if self.shuffled.is_empty() {
+            self.calls.iter().for_each(each);
+        } else {
+            Self::order(moment).into_iter().flat_map(|index| &self.calls[self.shuffled[index].clone()]).for_each(&mut each);
+        }
+    }
+}
+
+struct Recorder {
+    fit: Affine,
+    calls: Vec<Call>,
+    /// The calls that opened the current clips and layers.
+    open: Vec<usize>,
+}
+
+impl Recorder {
+    fn grow_layers(&mut self, content: Rect) {
+        for &index in &self.open {
+            if let Call::PushLayer { bounds, .. } = &mut self.calls[index] {
+                *bounds = if bounds.is_zero_area() { content } else { bounds.union(content) };
+            }
+        }
+    }
+
+    fn push(&mut self, call: Call) {
+        self.open.push(self.calls.len());
+        self.calls.push(call);
+    }
+}
+
+impl Canvas for Recorder {
+    fn fill(&mut self, rule: Fill, transform: Affine, paint: &Paint, path: &[PathEl]) {
+        let transform: Affine = self.fit * transform;
+        self.grow_layers(transform.transform_rect_bbox(path.bounding_box()).inflate(2.0, 2.0));
+        self.calls.push(Call::Fill { rule, transform, paint: paint.clone(), path: path.iter().copied().collect() });
+    }
+
+    fn stroke(&mut self, stroke: &Stroke, transform: Affine, paint: &Paint, path: &[PathEl]) {
+        let (transform, reach): (Affine, f64) = (self.fit * transform, stroke.width * stroke.miter_limit.max(1.5) / 2.0);
+        self.grow_layers(transform.transform_rect_bbox(path.bounding_box().inflate(reach, reach)).inflate(2.0, 2.0));
+        self.calls.push(Call::Stroke { stroke: stroke.clone(), transform, paint: paint.clone(), path: path.iter().copied().collect() });
+    }
+
+    fn push_clip(&mut self, rule: Fill, transform: Affine, path: &[PathEl]) {
+        self.push(Call::PushClip { rule, transform: self.fit * transform, path: path.iter().copied().collect() });
+    }
+
+    fn push_layer(&mut self, opacity: f32) {
+        self.push(Call::PushLayer { opacity, bounds: Rect::ZERO });
+    }
+
+    fn pop(&mut self) {
+        let closes_layer: bool = self.open.pop().is_some_and(|index| matches!(self.calls[index], Call::PushLayer { .. }));
+        self.calls.push(if closes_layer { Call::PopLayer } else { Call::PopClip });
+    }
+
+    fn unsupported(&mut self, _: &'static str) -> Result<(), SvgError> {
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Replays a drawing into each renderer's scene.
+
+use inkfold::kurbo::Affine;
+use inkfold::peniko::{BlendMode, Brush, Fill};
+use inkfold::{Drawn, Geometry, Handle};
+
+use crate::drawing::{Call, Drawing, Moment};
+
+/// Returns the handles of the shuffled ranges.
+pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Moment) -> Vec<Handle> {
+    scene.reset();
+    let outlines: Vec<Geometry> = drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect();
+    let mut shuffled = drawing.shuffled.iter().zip(&moment.depths).peekable();
+    let mut handles: Vec<Handle> = Vec::with_capacity(drawing.shuffled.len());
+    for (index, call) in drawing.calls.iter().enumerate() {
+        let drawn: Drawn<'_> = match call {
+            Call::Fill { rule, transform, paint, path } => scene.fill(*rule, *transform, &paint.brush, paint.transform, path),
+            Call::Stroke { stroke, transform, paint, path } => scene.stroke(stroke, *transform, &paint.brush, paint.transform, path),
+            Call::Rect { color, rect } => scene.fill(Fill::NonZero, Affine::IDENTITY, *color, None, rect),
+            Call::Glyph { outline, transform, color } => scene.draw(outlines[*outline], *transform, *color, None),
+            Call::PushClip { rule, transform, path } => scene.push_clip(*rule, *transform, path),
+            Call::PushLayer { opacity, .. } => scene.push_layer(*opacity),
+            Call::PopClip | Call::PopLayer => {
+                scene.pop();
+                continue;
+            }
+        };
+        if let Some((_, &z)) = shuffled.next_if(|(range, _)| range.start == index) {
+            handles.push(drawn.z(z).handle());
+        }
+    }
+    handles
+}
+
+pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, call: &Call) {
+    match call {
+        Call::Fill { rule, transform, paint, path } => scene.fill(*rule, view * *transform, &paint.brush, paint.transform, path),
+        Call::Stroke { stroke, transform, paint, path } => scene.stroke(stroke, view * *transform, &paint.brush, paint.transform, path),
+        Call::Rect { color, rect } => scene.fill(Fill::NonZero, view, *color, None, rect),
+        Call::Glyph { outline, transform, color } => scene.fill(Fill::NonZero, view * *transform, *color, None, &drawing.outlines[*outline]),
+        Call::PushClip { rule, transform, path } => scene.push_clip_layer(*rule, view * *transform, path),
+        Call::PushLayer { opacity, bounds } => scene.push_layer(Fill::NonZero, BlendMode::default(), *opacity, view, bounds),
+        Call::PopClip | Call::PopLayer => scene.pop_layer(),
+    }
+}
+
+/// vello_cpu and vello_gpu have the same calls, on types that share no trait.
+macro_rules! sparse_strips {
+    ($name:ident, $scene:ty) => {
+        pub(crate) fn $name(scene: &mut $scene, drawing: &Drawing, moment: &Moment) {
+            let prepare = |scene: &mut $scene, transform: Affine, brush: &Brush, brush_transform: Option<Affine>| {
+                scene.set_transform(moment.view * transform);
+                match brush {
+                    Brush::Solid(color) => scene.set_paint(*color),
+                    Brush::Gradient(gradient) => {
+                        scene.set_paint(gradient.clone());
+                        scene.set_paint_transform(brush_transform.unwrap_or_default());
+                    }
+                    Brush::Image(_) => unreachable!("drawings have no images"),
+                }
+            };
+            scene.reset();
+            drawing.replay(moment, |call| match call {
+                Call::Fill { rule, transform, paint, path } => {
+                    prepare(scene, *transform, &paint.brush, paint.transform);
+                    scene.set_fill_rule(*rule);
+                    scene.fill_path(path);
+                }
+                Call::Stroke { stroke, transform, paint, path } => {
+                    prepare(scene, *transform, &paint.brush, paint.transform);
+                    scene.set_stroke(stroke.clone());
+                    scene.stroke_path(path);
+                }
+                Call::Rect { color, rect } => {
+                    prepare(scene, Affine::IDENTITY, &(*color).into(), None);
+                    scene.fill_rect(rect);
+                }
+                Call::Glyph { outline, transform, color } => {
+                    prepare(scene, *transform, &(*color).into(), None);
+                    scene.set_fill_rule(Fill::NonZero);
+                    scene.fill_path(&drawing.outlines[*outline]);
+                }
+                Call::PushClip { rule, transform, path } => {
+                    scene.set_transform(moment.view * *transform);
+                    scene.set_fill_rule(*rule);
+                    scene.push_clip_path(path);
+                }
+                Call::PopClip => scene.pop_clip(),
+                Call::PushLayer { opacity, .. } => scene.push_opacity_layer(*opacity),
+                Call::PopLayer => scene.pop_layer(),
+            });
+        }
+    };
+}
+sparse_strips!(vello_cpu, vello_cpu::RenderContext);
+sparse_strips!(vello_gpu, vello_gpu::Scene);

@@ -1,0 +1,82 @@
+//! Compares inkfold with its peers, in one run, with the pictures checked.
+
+mod check;
+mod cpu;
+mod drawing;
+mod encode;
+mod generated;
+mod gpu;
+mod race;
+mod report;
+
+use std::path::Path;
+
+use anyhow::Context;
+use clap::{Parser, ValueEnum};
+
+use crate::drawing::Drawing;
+use crate::report::Row;
+
+/// Compares inkfold with its peers.
+#[derive(Parser)]
+struct Args {
+    suite: Suite,
+    /// SVG files, or generated scenes: screen, circles-N, cards-N, depth-N, nest-N [default: seven generated scenes]
+    scenes: Vec<String>,
+    /// Prints only rows of scene, work, renderer and median milliseconds
+    #[arg(long)]
+    tsv: bool,
+    /// The target's size
+    #[arg(long, value_name = "WxH", default_value = "1600x1600", value_parser = size)]
+    size: [u32; 2],
+    /// Zooms in on the centre
+    #[arg(long, default_value_t = 1.0)]
+    zoom: f64,
+    /// Runs only the works whose names contain this
+    #[arg(long, default_value = "")]
+    work: String,
+    /// Leaves out these peers
+    #[arg(long, value_delimiter = ',')]
+    without: Vec<String>,
+    /// Checks that so many more of inkfold's frames have the bytes of its first
+    #[arg(long, default_value_t = 0)]
+    repeat: u32,
+    /// Prints inkfold's memory, host times and pass times to standard error
+    #[arg(long)]
+    profile: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Frames on a GPU, beside Vello and vello_gpu
+    Gpu,
+}
+
+impl Args {
+    fn includes(&self, peer: &str) -> bool {
+        !self.without.iter().any(|name| name == peer)
+    }
+
+    fn does(&self, work: &str) -> bool {
+        work.contains(&self.work)
+    }
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| -> Option<u32> { text.parse::<std::num::NonZeroU16>().ok().map(|side| side.get().into()) };
+    text.split_once('x').and_then(|(width, height)| Some([side(width)?, side(height)?])).ok_or("expected a size such as 800x600")
+}
+
+fn main() -> anyhow::Result<()> {
+    let args = Args::parse();
+    let names: Vec<&str> = if args.scenes.is_empty() { generated::DEFAULTS.to_vec() } else { args.scenes.iter().map(String::as_str).collect() };
+    let load = |name: &str| generated::by_name(name).map_or_else(|| Drawing::from_file(Path::new(name)).context(name.to_owned()), Ok);
+    let drawings = names.into_iter().map(load);
+    let mut rows: Vec<Row> = Vec::new();
+    let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };
+    match args.suite {
+        Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
+    }
+    report::print_tables(&rows);
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Times renderers in turns on one drawing, and checks their pictures.
+
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use inkfold::kurbo::{Affine, Vec2};
+
+use crate::Args;
+use crate::check::{MOST_WRONG, wrong_share};
+use crate::drawing::{Drawing, Moment, SIDE};
+use crate::report::Row;
+
+const TURNS: usize = 3;
+/// A turn is at least one frame, and ends with whichever of these comes first.
+const TURN_FRAMES: usize = 25;
+const TURN_TIME: Duration = Duration::from_millis(60);
+
+/// A renderer that is set up for one drawing and one kind of work.
+pub(crate) trait Runner {
+    /// Draws a frame, and waits until it is done.
+    fn frame(&mut self, moment: &Moment) -> anyhow::Result<()>;
+    /// The last frame, as premultiplied RGBA8.
+    fn pixels(&mut self) -> anyhow::Result<Vec<u8>>;
+    /// What `--profile` prints.
+    fn profile(&mut self, _: &Moment) -> anyhow::Result<Option<String>> {
+        Ok(None)
+    }
+}
+
+pub(crate) type Entrant<'a> = (&'static str, Box<dyn Runner + 'a>);
+
+/// A moment that no other frame has. Unless `moving`, its view is that of every other.
+fn moment(drawing: &Drawing, args: &Args, moving: bool, rng: &mut Rng) -> Moment {
+    let (scale, offset): (f64, Vec2) =
+        if moving { (1.25_f64.powf(2.0 * rng.f64() - 1.0), Vec2::new(rng.f64(), rng.f64())) } else { (1.0, Vec2::ZERO) };
+    let [width, height]: [f64; 2] = args.size.map(f64::from);
+    let view: Affine = Affine::translate((-SIDE / 2.0, -SIDE / 2.0))
+        .then_scale(scale * args.zoom * width.max(height) / SIDE)
+        .then_translate(Vec2::new(width, height) / 2.0 + offset);
+    Moment { view, depths: drawing.shuffled.iter().map(|_| rng.f32()).collect() }
+}
+
+/// The moment at which pictures are compared.
+pub(crate) fn checked_moment(drawing: &Drawing, args: &Args) -> Moment {
+    moment(drawing, args, true, &mut Rng::with_seed(1))
+}
+
+/// `reference` gives the right pixels at the [`checked_moment`] for a renderer, from another.
+pub(crate) fn race<'a>(
+    drawing: &Drawing,
+    work: &'static str,
+    mut entrants: Vec<Entrant<'_>>,
+    reference: impl Fn(&str) -> &'a [u8],
+    args: &Args,
+) -> anyhow::Result<Vec<Row>> {
+    let checked: Moment = checked_moment(drawing, args);
+    let mut times: Vec<Option<Vec<f64>>> = Vec::new();
+    for (name, runner) in &mut entrants {
+        let verdict: anyhow::Result<()> = verify(&mut **runner, &checked, reference(name), if *name == "inkfold" { args.repeat } else { 0 }, args);
+        times.push(verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).ok().map(|()| Vec::new()));
+    }
+    for turn in 0..TURNS {
+        for ((_, runner), times) in entrants.iter_mut().zip(&mut times) {
+            let Some(times) = times else { continue };
+            let (mut rng, turn_start) = (Rng::with_seed(2 + turn as u64), Instant::now());
+            // The first frame of a turn warms the caches again, unless it takes the whole turn.
+            for frame in 0..=TURN_FRAMES {
+                let moment: Moment = moment(drawing, args, work.starts_with("camera"), &mut rng);
+                let start = Instant::now();
+                runner.frame(&moment)?;
+                let over: bool = turn_start.elapsed() > TURN_TIME;
+                times.extend((frame > 0 || over).then(|| start.elapsed().as_secs_f64() * 1e3));
+                if over {
+                    break;
+                }
+            }
+        }
+    }
+    let mut rows: Vec<Row> = Vec::new();
+    for ((renderer, runner), times) in entrants.iter_mut().zip(times) {
+        if let Some(profile) = if args.profile && times.is_some() { runner.profile(&checked)? } else { None } {
+            eprintln!("{} {work}: {profile}", drawing.name);
+        }
+        rows.push(Row { scene: drawing.name.clone(), real: drawing.real, work, renderer, milliseconds: times.map(median) });
+    }
+    Ok(rows)
+}
+
+fn verify(runner: &mut dyn Runner, moment: &Moment, reference: &[u8], repeats: u32, args: &Args) -> anyhow::Result<()> {
+    runner.frame(moment)?;
+    let pixels: Vec<u8> = runner.pixels()?;
+    let share: f64 = wrong_share(&pixels, reference, args.size[0] as usize);
+    anyhow::ensure!(share <= MOST_WRONG, "{:.2}% of pixels are wrong", share * 100.0);
+    for repeat in 1..=repeats {
+        runner.frame(moment)?;
+        anyhow::ensure!(runner.pixels()? == pixels, "repeat {repeat} differs from the first frame");
+    }
+    Ok(())
+}
+
+pub(crate) fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}

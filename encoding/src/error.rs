@@ -1,0 +1,61 @@
+//! What can be wrong with a scene.
+
+/// A fault in the calls that built a [`Scene`](crate::Scene).
+///
+/// Drawing calls never fail on the spot: the scene keeps the first fault, and rendering
+/// returns it. `node` counts the scene's draws, pushes and pops from 0.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum SceneError {
+    #[error("call {node} has a non-finite or out-of-range {what}")]
+    NonFinite { node: usize, what: &'static str },
+    #[error("call {node} has a negative {what}")]
+    Negative { node: usize, what: &'static str },
+    #[error("call {node} pops, but no clip or layer is open")]
+    UnmatchedPop { node: usize },
+    #[error("{open} clips or layers were pushed and never popped")]
+    UnmatchedPush { open: usize },
+    #[error("call {node} uses a {what} from another scene, or from before a reset")]
+    ForeignHandle { node: usize, what: &'static str },
+    #[error("call {node} uses {feature}, which inkfold does not draw yet")]
+    Unsupported { node: usize, feature: &'static str },
+    #[error("the scene has more than {limit} {what}")]
+    TooMany { what: &'static str, limit: u64 },
+}
+
+/// A [`SceneError`] that does not know its call yet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Fault {
+    NonFinite(&'static str),
+    Negative(&'static str),
+    ForeignHandle(&'static str),
+    Unsupported(&'static str),
+    UnmatchedPop,
+}
+
+impl Fault {
+    pub(crate) fn at(self, node: usize) -> SceneError {
+        match self {
+            Self::NonFinite(what) => SceneError::NonFinite { node, what },
+            Self::Negative(what) => SceneError::Negative { node, what },
+            Self::ForeignHandle(what) => SceneError::ForeignHandle { node, what },
+            Self::Unsupported(feature) => SceneError::Unsupported { node, feature },
+            Self::UnmatchedPop => SceneError::UnmatchedPop { node },
+        }
+    }
+}
+
+/// The largest magnitude of any number in a scene. Sums of a few still fit an `f32`.
+pub(crate) const LARGEST: f64 = 1e37;
+
+#[inline]
+pub(crate) fn in_range<const N: usize>(values: [f64; N], what: &'static str) -> Result<(), Fault> {
+    let fits: bool = values.iter().fold(true, |all, value| all & (value.abs() <= LARGEST));
+    if fits { Ok(()) } else { Err(Fault::NonFinite(what)) }
+}
+
+pub(crate) fn non_negative(value: f64, what: &'static str) -> Result<(), Fault> {
+    in_range([value], what)?;
+    if value < 0.0 { Err(Fault::Negative(what)) } else { Ok(()) }
+}

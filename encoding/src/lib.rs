@@ -1,0 +1,34 @@
+//! Scenes for the inkfold renderer, encoded as flat streams.
+//!
+//! [`Scene`] is what a program draws into. The public modules are for those who read its
+//! [`Streams`]: inkfold's two back ends, or a rasterizer of your own.
+
+mod dash;
+mod drawn;
+mod error;
+mod gradient;
+mod instance;
+mod outline;
+mod scene;
+mod stamp;
+
+pub mod flatten;
+pub mod grid;
+pub mod layout;
+pub mod passes;
+pub mod records;
+pub mod segments;
+pub mod shared;
+pub mod streams;
+pub mod stroke;
+pub mod tags;
+
+pub use dash::DashedOutline;
+pub use error::SceneError;
+pub use gradient::premultiplied;
+pub use instance::{Instance, Part, Placed, Slot};
+pub use drawn::{Drawn, Handle};
+pub use scene::{Geometry, Scene};
+pub use stamp::{Stamp, Watch};
+pub use streams::Streams;
+pub use {kurbo, peniko};

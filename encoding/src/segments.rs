@@ -1,0 +1,101 @@
+//! Reads an outline's segments back from the streams.
+
+use kurbo::{CubicBez, Point, Vec2};
+
+use crate::records::{Outline, widen};
+use crate::streams::Streams;
+use crate::tags::{CLOSING_TANGENT, CUBIC, DEGREE, LINE, QUAD, START_CAP, SUBPATH_END};
+
+/// One segment, in its outline's space.
+#[derive(Clone, Copy, Debug)]
+pub struct Segment {
+    /// Its tag.
+    pub tag: u32,
+    /// The start, two handles and the end. A line's handles are its ends, and a quadratic's
+    /// are both its control point.
+    pub points: [Point; 4],
+}
+
+impl Segment {
+    /// Whether it is straight.
+    #[inline]
+    pub fn is_line(&self) -> bool {
+        self.tag & DEGREE == LINE
+    }
+
+    /// Whether it only shows a closed stroke's last segment which way to join.
+    #[inline]
+    pub fn is_closing_tangent(&self) -> bool {
+        self.tag & (DEGREE | CLOSING_TANGENT) == CLOSING_TANGENT
+    }
+
+    /// Whether it is a line, or the closing tangent of one.
+    #[inline]
+    pub fn stands_for_line(&self) -> bool {
+        self.is_line() && !(self.is_closing_tangent() && self.tag & START_CAP != 0)
+    }
+
+    /// The same curve as a cubic.
+    #[inline]
+    pub fn to_cubic(&self) -> CubicBez {
+        let [p0, p1, p2, p3]: [Point; 4] = self.points;
+        match self.tag & DEGREE {
+            CUBIC => CubicBez::new(p0, p1, p2, p3),
+            QUAD => CubicBez::new(p0, p0.lerp(p1, 2.0 / 3.0), p3.lerp(p2, 2.0 / 3.0), p3),
+            _ => CubicBez::new(p0, p0.lerp(p3, 1.0 / 3.0), p3.lerp(p0, 1.0 / 3.0), p3),
+        }
+    }
+
+    /// Its direction where it starts; zero only if it has no length.
+    #[inline]
+    pub fn start_tangent(&self) -> Vec2 {
+        let [p0, p1, p2, p3]: [Point; 4] = self.points;
+        (if p1 != p0 { p1 } else if p2 != p0 { p2 } else { p3 }) - p0
+    }
+
+    /// Its direction where it ends; zero only if it has no length.
+    #[inline]
+    pub fn end_tangent(&self) -> Vec2 {
+        let [p0, p1, p2, p3]: [Point; 4] = self.points;
+        p3 - if p2 != p3 { p2 } else if p1 != p3 { p1 } else { p0 }
+    }
+}
+
+/// An outline's segments; with `EXACT`, at the precision that the residuals add.
+#[derive(Clone, Debug)]
+pub struct Segments<'a, const EXACT: bool> {
+    tags: std::slice::Iter<'a, u8>,
+    streams: &'a Streams,
+    point: usize,
+}
+
+impl Streams {
+    /// The segments of outline `index`.
+    #[inline]
+    pub fn segments<const EXACT: bool>(&self, index: u32) -> Segments<'_, EXACT> {
+        let Outline { first_tag, tag_count, .. } = self.outlines[index as usize];
+        Segments {
+            tags: self.tags[first_tag as usize..][..tag_count as usize].iter(),
+            streams: self,
+            point: self.outline_infos[index as usize].first_point as usize,
+        }
+    }
+}
+
+impl<const EXACT: bool> Iterator for Segments<'_, EXACT> {
+    type Item = Segment;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Segment> {
+        let tag = u32::from(*self.tags.next()?);
+        let degree: usize = (tag & DEGREE) as usize;
+        let read = |offset: usize| -> Point {
+            let point: Point = widen(self.streams.points[self.point + offset]).to_point();
+            if EXACT { point + widen(self.streams.residuals[self.point + offset]) } else { point }
+        };
+        let (start, end): (Point, Point) = (read(0), read(degree));
+        let points: [Point; 4] = if degree == 1 { [start, start, end, end] } else { [start, read(1), read(degree - 1), end] };
+        self.point += degree + usize::from(tag & SUBPATH_END != 0);
+        Some(Segment { tag, points })
+    }
+}

@@ -1,0 +1,32 @@
+//! Why a picture was not drawn.
+
+use inkfold_encoding::SceneError;
+
+/// Rendering gives the whole picture or one of these.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message documents its variant")]
+pub enum RenderError {
+    #[error(transparent)]
+    Scene(#[from] SceneError),
+    #[error("the {0} is not finite")]
+    NonFinite(&'static str),
+    #[error("the image is {width} × {height} pixels; each side must be from 1 to {limit}")]
+    ImageSize { width: u32, height: u32, limit: u32 },
+    #[error("the region is empty, or reaches outside the image")]
+    Region,
+    #[error("the target {0}")]
+    Target(String),
+    #[error("{what} would need {needed} bytes; the limit is {limit}")]
+    TooLarge { what: &'static str, needed: u64, limit: u64 },
+    #[error("the buffer `{name}` needs storage usage and {needed} bytes; it has {size}")]
+    StageBuffer { name: &'static str, needed: u64, size: u64 },
+    #[error("a stroke has more than {limit} dashes in view")]
+    TooManyDashes { limit: u32 },
+    #[error("no GPU is available: {0}")]
+    NoGpu(String),
+    #[error("the GPU device was lost")]
+    DeviceLost,
+    #[error("the GPU device failed: {0}")]
+    Device(String),
+}

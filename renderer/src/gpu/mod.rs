@@ -1,0 +1,226 @@
+//! The GPU back end, on your device or on one of its own.
+
+mod arena;
+mod commands;
+mod device;
+mod frame;
+mod inspect;
+mod load;
+mod order;
+mod passes;
+mod readback;
+mod resident;
+mod retained;
+mod schedule;
+mod statistics;
+mod survey;
+mod upload;
+
+use image::RgbaImage;
+use inkfold_encoding::Scene;
+use wgpu::{Buffer, CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
+
+pub use self::device::{find_adapter, open_device};
+pub use self::inspect::{PlacedNode, Stage};
+pub use self::schedule::Budget;
+pub use self::statistics::Statistics;
+use self::commands::Scratch;
+use self::frame::Observer;
+use self::passes::Passes;
+use self::resident::Resident;
+use self::retained::Retained;
+use self::upload::Uploader;
+use crate::kernel::guarded;
+use crate::{Region, RenderError, RenderParams, pixels};
+
+/// Where a frame goes: an `Rgba8Unorm` texture with `STORAGE_BINDING` usage. It gets
+/// premultiplied sRGB, and texels outside the drawn region keep what they held.
+#[derive(Clone, Copy, Debug)]
+pub struct Target<'a> {
+    /// A view of one mip level and one layer.
+    pub view: &'a TextureView,
+    /// The texel that gets the top left pixel of the region.
+    pub origin: [u32; 2],
+}
+
+impl<'a> From<&'a TextureView> for Target<'a> {
+    fn from(view: &'a TextureView) -> Self {
+        Self { view, origin: [0; 2] }
+    }
+}
+
+impl Target<'_> {
+    fn check(&self, region: Region) -> Result<(), RenderError> {
+        let texture: &Texture = self.view.texture();
+        let [right, bottom]: [u32; 2] = [self.origin[0].saturating_add(region.width), self.origin[1].saturating_add(region.height)];
+        if texture.format() != TextureFormat::Rgba8Unorm || !texture.usage().contains(TextureUsages::STORAGE_BINDING) {
+            Err(RenderError::Target("must be an Rgba8Unorm texture with STORAGE_BINDING usage".to_owned()))
+        } else if right > texture.width() || bottom > texture.height() {
+            Err(RenderError::Target(format!("is {} × {}, and needs {right} × {bottom}", texture.width(), texture.height())))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Draws scenes with compute shaders.
+///
+/// It keeps the last few scenes on the GPU: one that is drawn again, under any view, is not
+/// uploaded again, and a changed one costs only its changed parts.
+#[derive(Debug)]
+pub struct GpuRenderer {
+    device: Device,
+    queue: Queue,
+    budget: Budget,
+    passes: Passes,
+    resident: Resident,
+    /// The most recently drawn last.
+    retained: Vec<Retained>,
+    uploader: Uploader,
+    uniforms: Scratch,
+    /// What [`render_into`](Self::render_into) draws to and reads through.
+    offscreen: Option<(TextureView, Buffer)>,
+    statistics: Statistics,
+}
+
+impl GpuRenderer {
+    /// A renderer on your device, which needs only WebGPU's default limits. It is faster with the
+    /// `SUBGROUP` feature. Pipelines are compiled when first needed, through `cache` if there is one.
+    ///
+    /// # Errors
+    /// If the device cannot run compute shaders, or fails.
+    pub fn new(device: &Device, queue: &Queue, cache: Option<&wgpu::PipelineCache>) -> Result<Self, RenderError> {
+        guarded(device, || {
+            Ok(Self {
+                device: device.clone(),
+                queue: queue.clone(),
+                budget: Budget::for_device(device),
+                passes: Passes::new(device, cache),
+                resident: Resident::new(device)?,
+                retained: Vec::new(),
+                uploader: Uploader::new(),
+                uniforms: Scratch::default(),
+                offscreen: None,
+                statistics: Statistics::default(),
+            })
+        })
+    }
+
+    /// A renderer on a device of its own, from [`find_adapter`].
+    ///
+    /// # Errors
+    /// If there is no adapter.
+    pub fn open() -> Result<Self, RenderError> {
+        let (device, queue): (Device, Queue) = open_device(&find_adapter()?)?;
+        Self::new(&device, &queue, None)
+    }
+
+    /// Sets how much a frame may take at once. The device's limits still hold.
+    pub fn set_budget(&mut self, budget: Budget) {
+        self.budget = Budget { buffer_bytes: budget.buffer_bytes.min(Budget::for_device(&self.device).buffer_bytes), ..budget };
+    }
+
+    /// What the last frame cost.
+    pub fn statistics(&self) -> Statistics {
+        self.statistics
+    }
+
+    /// Records a frame into your encoder, uploads included. It never submits or waits.
+    ///
+    /// Any number of frames may share an encoder or be in flight. Submit encoders in the order in
+    /// which they were recorded into. One may be dropped instead, before the next frame is recorded.
+    ///
+    /// # Errors
+    /// If the scene, the parameters or the target are at fault, or the scene is beyond the
+    /// device's limits. The target is then left as it was.
+    pub fn record<'a>(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        params: &RenderParams,
+        target: impl Into<Target<'a>>,
+    ) -> Result<(), RenderError> {
+        guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, Some(target.into()), Observer::None).map(drop))
+    }
+
+    /// Records a frame and submits it, without waiting.
+    ///
+    /// # Errors
+    /// As for [`record`](Self::record).
+    pub fn render_to_texture<'a>(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        target: impl Into<Target<'a>>,
+    ) -> Result<wgpu::SubmissionIndex, RenderError> {
+        guarded(&self.device.clone(), || {
+            let mut encoder: CommandEncoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            self.record_frame(&mut encoder, scene, params, Some(target.into()), Observer::None)?;
+            Ok(self.queue.submit([encoder.finish()]))
+        })
+    }
+
+    /// Draws the region into `pixels` as premultiplied RGBA8, row by row, and waits. The region may
+    /// be larger than any texture.
+    ///
+    /// # Errors
+    /// As for [`record`](Self::record), or if `pixels` is not the size of the region.
+    pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        let region: Region = params.checked_region()?;
+        pixels::check_buffer(pixels, region)?;
+        let side: u32 = schedule::MAX_REGION.min(self.device.limits().max_texture_dimension_2d);
+        let (device, queue) = (self.device.clone(), self.queue.clone());
+        guarded(&device, || {
+            let (view, buffer): (TextureView, Buffer) = self.offscreen(region.width.min(side), region.height.min(side));
+            let stride: u32 = padded_row(view.texture().width());
+            for piece in region.pieces(side, side) {
+                let mut encoder: CommandEncoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+                self.record_frame(&mut encoder, scene, &params.with_region(piece), Some((&view).into()), Observer::None)?;
+                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+                let size = wgpu::Extent3d { width: piece.width, height: piece.height, depth_or_array_layers: 1 };
+                encoder.copy_texture_to_buffer(view.texture().as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
+                let rows = pixels.chunks_mut(region.width as usize * 4).skip((piece.y - region.y) as usize).take(piece.height as usize);
+                let (left, length): (usize, usize) = ((piece.x - region.x) as usize * 4, piece.width as usize * 4);
+                readback::submit_and_read(&device, &queue, encoder, &buffer, |bytes| {
+                    rows.zip(bytes.chunks(stride as usize)).for_each(|(to, from)| to[left..][..length].copy_from_slice(&from[..length]));
+                })?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Draws the region into an image with straight alpha, and waits.
+    ///
+    /// # Errors
+    /// As for [`record`](Self::record).
+    pub fn render_to_image(&mut self, scene: &Scene, params: &RenderParams) -> Result<RgbaImage, RenderError> {
+        pixels::straight_image(params.checked_region()?, |pixels| self.render_into(scene, params, pixels))
+    }
+
+    fn offscreen(&mut self, width: u32, height: u32) -> (TextureView, Buffer) {
+        self.offscreen.take_if(|(view, _)| (view.texture().width(), view.texture().height()) != (width, height));
+        let create = || -> (TextureView, Buffer) {
+            let view: TextureView = create_target(&self.device, width, height).create_view(&wgpu::TextureViewDescriptor::default());
+            (view, readback::readable(&self.device, u64::from(padded_row(width)) * u64::from(height)))
+        };
+        self.offscreen.get_or_insert_with(create).clone()
+    }
+}
+
+fn padded_row(width: u32) -> u32 {
+    (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
+}
+
+/// A texture that can be a [`Target`], and be sampled and copied.
+pub fn create_target(device: &Device, width: u32, height: u32) -> Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some("inkfold target"),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: TextureFormat::Rgba8Unorm,
+        usage: TextureUsages::STORAGE_BINDING | TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC,
+        view_formats: &[],
+    })
+}

@@ -1,0 +1,118 @@
+//! What is kept of each recently drawn scene, and the plan of a frame from it.
+
+use inkfold_encoding::kurbo::{Affine, Rect};
+use inkfold_encoding::layout::Layout;
+use inkfold_encoding::{Scene, Stamp, Watch};
+
+use super::load::{Load, Needs, tiles_within};
+use super::order::Order;
+use super::resident::{Pending, Resident, Table, run_records};
+use super::schedule::{Budget, Features, MAX_REGION, Schedule, halves};
+use super::survey::{Overlay, Survey, Viewed};
+use crate::magnify::Lens;
+use crate::{Region, RenderError};
+
+/// A scene that covers this many times the area in view is worth culling on the host.
+const MOSTLY_HIDDEN: f64 = 4.0;
+/// More rounds than these are worth a closer look at the busiest tile.
+const FEW_ROUNDS: u32 = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct Retained {
+    pub(super) watch: Watch,
+    pub(super) layout: Layout,
+    /// The streams that it needs resident.
+    pub(super) parts: Vec<Stamp>,
+    /// In the scene's units.
+    load: Load,
+    survey: Option<Survey>,
+    pub(super) run_starts: Table,
+    pub(super) run_records: Table,
+    pub(super) blocks: Table,
+    pub(super) override_nodes: Table,
+    pub(super) order: Order,
+}
+
+impl Retained {
+    /// Uploads what changed, once [`layout`](Self::layout) is that of `scene`.
+    pub(super) fn sync<'a>(
+        &mut self,
+        scene: &'a Scene,
+        layout: &'a Layout,
+        resident: &mut Resident,
+        pending: &mut Pending<'a>,
+    ) -> Result<(), RenderError> {
+        let parts: Vec<(u32, Load)> = layout.parts(scene).map(|part| resident.part(part, pending)).collect::<Result<_, _>>()?;
+        self.load = Load::default();
+        // Every placement of a part has one run that starts at its first node.
+        for run in layout.runs.iter().filter(|run| run.nodes.start == 0) {
+            self.load.add(&parts[run.part as usize].1.under(run.transform, Lens::of_placement(run.transform)));
+        }
+        resident.update(&mut self.run_starts, layout.runs.iter().map(|run| run.first).collect(), pending)?;
+        resident.update(&mut self.run_records, run_records(layout, |part| parts[part as usize].0), pending)?;
+        resident.update(&mut self.blocks, bytemuck::cast_slice(&layout.blocks).to_vec(), pending)?;
+        self.survey = None;
+        self.order.stale = true;
+        Ok(())
+    }
+
+    pub(super) fn release(self, resident: &mut Resident) {
+        for table in [self.run_starts, self.run_records, self.blocks, self.override_nodes] {
+            resident.release(table);
+        }
+    }
+
+    pub(super) fn features(&self, layout: &Layout) -> Features {
+        Features {
+            nodes: layout.nodes,
+            layer_depth: layout.layer_depth,
+            strokes: self.load.has_strokes(),
+            groups: self.load.has_groups(),
+            gradients: self.load.has_gradients(),
+        }
+    }
+
+    /// The outlines to prepare on the host, and the regions that together draw `region` of `image`.
+    pub(super) fn plan(
+        &mut self,
+        viewed: Viewed<'_>,
+        region: Region,
+        image: Rect,
+        budget: &Budget,
+    ) -> Result<(Option<Overlay>, Vec<Schedule>), RenderError> {
+        let (view, rect): (Affine, Rect) = (viewed.view, region.to_rect());
+        let whole: Load = self.load.under(view, Lens::of_view(view));
+        let features: Features = self.features(viewed.layout);
+        let culls: bool = whole.strain.needs_host() || viewed.scene.bounds().under(view).area() > MOSTLY_HIDDEN * rect.area();
+        if culls && !self.survey.as_ref().is_some_and(|survey| survey.serves(view, rect)) {
+            self.survey = Some(Survey::new(viewed, rect, rect.inflate(rect.width() * 0.5, rect.height() * 0.5)));
+        }
+        let survey: Option<&Survey> = self.survey.as_ref().filter(|_| culls);
+        let overlay: Option<Overlay> = survey.map_or(Ok(None), |survey| survey.overlay(viewed, rect, image))?;
+        let magnified: Load = overlay.as_ref().map(|overlay| Load::of_part(overlay.scene.streams())).unwrap_or_default();
+
+        let mut schedules: Vec<Schedule> = Vec::new();
+        // Each with whether it needs a survey of its own.
+        let mut waiting: Vec<(Region, bool)> = region.pieces(MAX_REGION, MAX_REGION).map(|piece| (piece, false)).collect();
+        while let Some((piece, closely)) = waiting.pop() {
+            let rect: Rect = piece.to_rect();
+            let tiles: [u32; 2] = tiles_within(rect, rect).map_or([0; 2], |(_, size)| size);
+            let mut needs: Needs = match survey {
+                _ if closely => Survey::new(viewed, rect, rect).needs(viewed, rect),
+                Some(survey) => survey.needs(viewed, rect),
+                None => whole.needs(tiles),
+            };
+            if budget.rounds(needs.steps) > FEW_ROUNDS {
+                needs.steps = viewed.busiest_tile(rect);
+            }
+            needs.add(magnified.needs(tiles));
+            match (Schedule::new(piece, &needs, &features, budget), halves(piece)) {
+                (Ok(schedule), _) => schedules.push(schedule),
+                (Err(_), Some(halves)) => waiting.extend(halves.map(|half| (half, true))),
+                (Err(_), None) if !closely => waiting.push((piece, true)),
+                (Err(error), None) => return Err(error),
+            }
+        }
+        Ok((overlay, schedules))
+    }
+}

@@ -1,0 +1,178 @@
+//! Compute pipelines, compiled when first used, with their resources bound by name.
+
+use std::sync::{Mutex, PoisonError};
+
+use inkfold_encoding::passes::DISPATCH_WIDTH;
+use inkfold_shaders::{Access, Binding, Shader};
+use wgpu::{BindGroup, BindGroupLayout, Buffer, ComputePipeline, Device};
+
+use crate::RenderError;
+
+/// The distance between uniforms that every device accepts. No uniform here is larger.
+pub(crate) const UNIFORM_STRIDE: u32 = 256;
+
+/// Values for a shader's `override` constants.
+pub(crate) type Switches = [(&'static str, bool)];
+
+/// A shader on a device.
+#[derive(Debug)]
+pub(crate) struct Kernel {
+    device: Device,
+    cache: Option<wgpu::PipelineCache>,
+    shader: &'static Shader,
+    layout: BindGroupLayout,
+    compiled: Mutex<Compiled>,
+}
+
+#[derive(Debug, Default)]
+struct Compiled {
+    module: Option<wgpu::ShaderModule>,
+    pipelines: Vec<(&'static str, Box<Switches>, ComputePipeline)>,
+}
+
+/// One dispatch, ready to record.
+#[derive(Clone, Debug)]
+pub(crate) struct Dispatch {
+    pub(crate) name: &'static str,
+    pipeline: ComputePipeline,
+    bind_group: BindGroup,
+    uniform: u32,
+    groups: [u32; 2],
+}
+
+impl Dispatch {
+    pub(crate) fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bind_group, &[self.uniform * UNIFORM_STRIDE]);
+        pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
+    }
+}
+
+/// At least `count` workgroups, in the rows that `dispatch.wgsl` expects.
+pub(crate) fn linear(count: u32) -> [u32; 2] {
+    [count.clamp(1, DISPATCH_WIDTH), count.div_ceil(DISPATCH_WIDTH).max(1)]
+}
+
+impl Kernel {
+    pub(crate) fn new(device: &Device, cache: Option<&wgpu::PipelineCache>, shader: &'static Shader) -> Self {
+        let entry = |binding: &Binding| -> wgpu::BindGroupLayoutEntry {
+            let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: binding.access == Access::Uniform,
+                min_binding_size: None,
+            };
+            let ty: wgpu::BindingType = match binding.access {
+                Access::Uniform => buffer(wgpu::BufferBindingType::Uniform),
+                Access::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
+                Access::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+                Access::Target => wgpu::BindingType::StorageTexture {
+                    access: wgpu::StorageTextureAccess::WriteOnly,
+                    format: wgpu::TextureFormat::Rgba8Unorm,
+                    view_dimension: wgpu::TextureViewDimension::D2,
+                },
+            };
+            wgpu::BindGroupLayoutEntry { binding: binding.slot, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+        };
+        let entries: Vec<wgpu::BindGroupLayoutEntry> = shader.bindings.iter().map(entry).collect();
+        let layout: BindGroupLayout =
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(shader.name), entries: &entries });
+        Self { device: device.clone(), cache: cache.cloned(), shader, layout, compiled: Mutex::default() }
+    }
+
+    /// # Panics
+    /// If a resource of the shader is not given: a mistake in this crate.
+    pub(crate) fn bind(&self, buffers: &[(&str, &Buffer)], target: Option<&wgpu::TextureView>) -> BindGroup {
+        let limit: u64 = binding_limit(&self.device);
+        let entry = |binding: &Binding| -> Option<wgpu::BindGroupEntry<'_>> {
+            let resource: wgpu::BindingResource<'_> = if binding.access == Access::Target {
+                wgpu::BindingResource::TextureView(target?)
+            } else {
+                let &(_, buffer) = buffers.iter().find(|(name, _)| *name == binding.name)?;
+                let size: u64 = if binding.access == Access::Uniform { UNIFORM_STRIDE.into() } else { limit };
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(size.min(buffer.size() & !3)) })
+            };
+            Some(wgpu::BindGroupEntry { binding: binding.slot, resource })
+        };
+        let given = |binding: &Binding| entry(binding).unwrap_or_else(|| panic!("{} lacks {}", self.shader.name, binding.name));
+        let entries: Vec<wgpu::BindGroupEntry<'_>> = self.shader.bindings.iter().map(given).collect();
+        let label: Option<&str> = Some(self.shader.name);
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries })
+    }
+
+    pub(crate) fn dispatch(
+        &self,
+        entry: &'static str,
+        switches: &Switches,
+        bind_group: &BindGroup,
+        uniform: u32,
+        groups: [u32; 2],
+    ) -> Dispatch {
+        Dispatch { name: self.shader.name, pipeline: self.pipeline(entry, switches), bind_group: bind_group.clone(), uniform, groups }
+    }
+
+    pub(crate) fn pipeline(&self, entry: &'static str, switches: &Switches) -> ComputePipeline {
+        let Compiled { module, pipelines } = &mut *self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., pipeline)) = pipelines.iter().find(|known| known.0 == entry && *known.1 == *switches) {
+            return pipeline.clone();
+        }
+        let label: Option<&str> = Some(self.shader.name);
+        let layout: wgpu::PipelineLayout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts: &[Some(&self.layout)],
+            immediate_size: 0,
+        });
+        let constants: Vec<(&str, f64)> = switches.iter().map(|&(name, on)| (name, f64::from(on))).collect();
+        let pipeline: ComputePipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label,
+            layout: Some(&layout),
+            module: module.get_or_insert_with(|| self.module()),
+            entry_point: Some(entry),
+            compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, zero_initialize_workgroup_memory: false },
+            cache: self.cache.as_ref(),
+        });
+        pipelines.push((entry, switches.into(), pipeline.clone()));
+        pipeline
+    }
+
+    fn module(&self) -> wgpu::ShaderModule {
+        let subgroups: bool = self.device.features().contains(wgpu::Features::SUBGROUP);
+        let source: &str = if subgroups { self.shader.with_subgroups } else { self.shader.portable };
+        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(self.shader.name), source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let checks =
+            wgpu::ShaderRuntimeChecks { force_loop_bounding: false, int_div_checks: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        // SAFETY: Bounds checks stay on. Every loop of these shaders counts up to a finite bound,
+        // halves a span or clears a bit, and every integer divisor is a constant or at least 1.
+        unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
+    }
+}
+
+/// The largest storage buffer that `device` can bind whole.
+pub(crate) fn binding_limit(device: &Device) -> u64 {
+    let limits: wgpu::Limits = device.limits();
+    // Shaders index bytes in 32 bits on some back ends.
+    limits.max_storage_buffer_binding_size.min(limits.max_buffer_size).min(i32::MAX as u64) & !0xff
+}
+
+pub(crate) fn storage_buffer(device: &Device, what: &'static str, size: u64) -> Result<Buffer, RenderError> {
+    let (size, limit): (u64, u64) = (size.max(1).next_multiple_of(UNIFORM_STRIDE.into()), binding_limit(device));
+    if size > limit {
+        return Err(RenderError::TooLarge { what, needed: size, limit });
+    }
+    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    Ok(device.create_buffer(&wgpu::BufferDescriptor { label: Some(what), size, usage, mapped_at_creation: false }))
+}
+
+/// Runs `work`, and returns any error that it raises on the device, where wgpu would panic.
+pub(crate) fn guarded<T>(device: &Device, work: impl FnOnce() -> Result<T, RenderError>) -> Result<T, RenderError> {
+    let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+    let scopes: [wgpu::ErrorScopeGuard; 3] = filters.map(|filter| device.push_error_scope(filter));
+    let result: Result<T, RenderError> = work();
+    let mut first: Option<wgpu::Error> = None;
+    for scope in scopes.into_iter().rev() {
+        first = first.or(pollster::block_on(scope.pop()));
+    }
+    match (first, result) {
+        (Some(error @ wgpu::Error::OutOfMemory { .. }), _) | (Some(error), Ok(_)) => Err(RenderError::Device(error.to_string())),
+        (_, result) => result,
+    }
+}

@@ -1,0 +1,303 @@
+//! Paths too large on screen for `f32`: clipped and flattened on the host, in `f64`, for one view.
+//!
+//! Curves are halved until each half is small or out of sight, and what is out of sight becomes
+//! its chord. Lines are then cut at a frame just outside the image, and what lies beyond is
+//! pressed onto that frame, which changes no winding inside. The frame is the whole image's, so
+//! that every region gets the same lines.
+
+use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull, line_count, max_scale};
+use inkfold_encoding::grid::MAX_REACH;
+use inkfold_encoding::kurbo::{Affine, BezPath, CubicBez, ParamCurve, Point, Rect, Vec2};
+use inkfold_encoding::peniko::Color;
+use inkfold_encoding::records::{Bounds, NONE, ON_HOST, RECT, Style};
+use inkfold_encoding::segments::Segment;
+use inkfold_encoding::stroke::{Bar, Pen};
+use inkfold_encoding::tags::{GENTLE, START_CAP, SUBPATH_END};
+use inkfold_encoding::{DashedOutline, Scene, Streams};
+
+use crate::RenderError;
+
+/// The widest stroke, as a radius in pixels, that a back end expands itself. Bounds one join's work.
+const MAX_RADIUS: f64 = 1024.0;
+/// Scales between this and its inverse multiply without leaving the range of `f32`.
+const SMALLEST_SCALE: f64 = 1e-9;
+/// The most dashes of one stroke that may be in view.
+const MAX_DASHES: u32 = 1 << 20;
+/// A visible curve that needs more lines than this is halved.
+const LINES_PER_LEAF: u32 = 16;
+
+/// How hard some nodes are on `f32`; the greatest of each figure.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strain {
+    /// From an outline's origin to its farthest point.
+    pub(crate) reach: f64,
+    /// From the part's origin to an outline's.
+    origin: f64,
+    pub(crate) radius: f64,
+    forced: bool,
+}
+
+impl Strain {
+    /// In the part's units.
+    #[inline]
+    pub(crate) fn of_node(streams: &Streams, index: usize) -> Self {
+        let node = &streams.nodes[index];
+        if node.outline == NONE {
+            return Self::default();
+        }
+        let scale: f64 = streams.exact_transforms[streams.node_infos[index].transform as usize].scale;
+        let Bounds { min, max } = streams.outlines[node.outline as usize].bounds;
+        let style: Option<&Style> = streams.styles.get(streams.outline_infos[node.outline as usize].style as usize);
+        Self {
+            reach: scale * (f64::from(max[0].max(-min[0])) + f64::from(max[1].max(-min[1]))),
+            origin: f64::from(node.origin.high[0].abs()) + f64::from(node.origin.high[1].abs()),
+            radius: scale * style.map_or(0.0, |style| f64::from(style.radius)),
+            forced: node.flags & ON_HOST != 0,
+        }
+    }
+
+    #[inline]
+    #[cfg(feature = "gpu")]
+    pub(crate) fn max(self, other: Self) -> Self {
+        let greater = |a: f64, b: f64| -> f64 { if a > b { a } else { b } };
+        Self {
+            reach: greater(self.reach, other.reach),
+            origin: greater(self.origin, other.origin),
+            radius: greater(self.radius, other.radius),
+            forced: self.forced | other.forced,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn under(self, lens: Lens) -> Self {
+        Self {
+            reach: (self.reach + if lens.moves_origins { self.origin } else { 0.0 }) * lens.scale,
+            origin: 0.0,
+            radius: self.radius * lens.scale,
+            forced: self.forced | lens.extreme,
+        }
+    }
+
+    /// For a strain in pixels.
+    #[inline]
+    pub(crate) fn needs_host(self) -> bool {
+        self.forced || self.reach > f64::from(MAX_REACH) || self.radius > MAX_RADIUS
+    }
+}
+
+/// What a transform does to a [`Strain`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lens {
+    pub(crate) scale: f64,
+    /// A placement transforms origins in plain `f32`; the view alone keeps their 48 bits.
+    moves_origins: bool,
+    extreme: bool,
+}
+
+impl Lens {
+    pub(crate) fn of_placement(transform: Affine) -> Self {
+        let scale: f64 = max_scale(transform);
+        let extreme: bool = !(SMALLEST_SCALE..=1.0 / SMALLEST_SCALE).contains(&scale);
+        Self { scale, moves_origins: transform != Affine::IDENTITY, extreme }
+    }
+
+    pub(crate) fn of_view(view: Affine) -> Self {
+        let lens = Self::of_placement(view);
+        // The anchor of a view that squashes a slanted axis lies far off, and is no help.
+        let ([a, b, c, d, ..], area): ([f64; 6], f64) = (view.as_coeffs(), view.determinant().abs());
+        let slanted: bool = (a * d).abs() + (b * c).abs() > 256.0 * area;
+        Self { moves_origins: false, extreme: lens.extreme || slanted, ..lens }
+    }
+}
+
+/// An outline in pixels, within a pixel of the image.
+pub(crate) enum Magnified {
+    Rect(Rect),
+    Edges(Vec<[Point; 2]>),
+}
+
+/// Prepares the outline of `node`, which `outer` takes from its part's space to the pixels of `image`.
+pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect) -> Result<Magnified, RenderError> {
+    let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
+    let transform: Affine = outer * streams.node_transform(node);
+    let mut clipper = Clipper { transform, scale: max_scale(transform), frame: image.inflate(1.0, 1.0), edges: Vec::new() };
+    // Beyond this even `f64` has nothing left of a pixel, and squares overflow.
+    if !streams.outlines[outline as usize].bounds.under(transform).size().max_side().lt(&1e150) {
+        return Err(RenderError::NonFinite("size of a path on screen"));
+    }
+    if flags & RECT != 0 && is_upright(transform) {
+        let corners: Vec<Point> = streams.segments::<true>(outline).map(|side| clipper.vertex(side.points[0])).collect();
+        return Ok(Magnified::Rect(Rect::from_points(clipper.press(corners[0]), clipper.press(corners[2]))));
+    }
+    match streams.dashed.binary_search_by_key(&outline, |&(index, _)| index) {
+        Ok(found) => clipper.dashes(&streams.dashed[found].1)?,
+        Err(_) => clipper.outline(streams, outline),
+    }
+    Ok(Magnified::Edges(clipper.edges))
+}
+
+/// Whether `transform` keeps a rectangle's sides on the axes.
+#[inline]
+pub(crate) fn is_upright(transform: Affine) -> bool {
+    let [a, b, c, d, ..]: [f64; 6] = transform.as_coeffs();
+    (b == 0.0 && c == 0.0) || (a == 0.0 && d == 0.0)
+}
+
+struct Clipper {
+    transform: Affine,
+    scale: f64,
+    frame: Rect,
+    edges: Vec<[Point; 2]>,
+}
+
+impl Clipper {
+    fn press(&self, point: Point) -> Point {
+        Point::new(point.x.clamp(self.frame.x0, self.frame.x1), point.y.clamp(self.frame.y0, self.frame.y1))
+    }
+
+    /// Whether anything within `reach` pixels of a box in the outline's space may show.
+    fn sees(&self, hull: Rect, reach: f64) -> bool {
+        self.transform.transform_rect_bbox(hull).inflate(reach, reach).overlaps(self.frame)
+    }
+
+    fn outline(&mut self, streams: &Streams, outline: u32) {
+        let segments = streams.segments::<true>(outline);
+        match streams.styles.get(streams.outline_infos[outline as usize].style as usize) {
+            Some(&style) => self.stroke(&Pen::new(style, self.scale), segments),
+            None => segments.for_each(|segment| {
+                if segment.is_line() {
+                    self.line(self.vertex(segment.points[0]), self.vertex(segment.points[3]));
+                } else {
+                    self.fill(segment.to_cubic());
+                }
+            }),
+        }
+    }
+
+    fn dashes(&mut self, dashed: &DashedOutline) -> Result<(), RenderError> {
+        let reach: f64 = dashed.solid.width * 0.5 * self.scale * dashed.solid.miter_limit.clamp(1.5, 1000.0);
+        let dashes: BezPath = dashed
+            .dashes(&|hull| self.sees(hull, reach), f64::from(MAX_DASHES))
+            .ok_or(RenderError::TooManyDashes { limit: MAX_DASHES })?;
+        let mut scene = Scene::new();
+        scene.stroke(&dashed.solid, Affine::IDENTITY, Color::BLACK, None, &dashes);
+        scene.check()?;
+        self.transform *= scene.streams().node_transform(0);
+        self.outline(scene.streams(), 0);
+        Ok(())
+    }
+
+    fn fill(&mut self, bezier: CubicBez) {
+        let curve = Curve::new(&bezier);
+        let count: u32 = if self.sees(hull(&bezier), 0.0) { line_count(curve.deviation() * self.scale) } else { 1 };
+        if count > LINES_PER_LEAF && resolves(&bezier, &curve, 0.0) {
+            let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
+            self.fill(near);
+            self.fill(far);
+        } else {
+            fill_curve(&curve, count.min(LINES_PER_LEAF), self.vertex(bezier.p0), self.vertex(bezier.p3), self);
+        }
+    }
+
+    /// Strokes each visible segment with a bar across both ends, so that the others can be left out.
+    fn stroke(&mut self, pen: &Pen, segments: impl Iterator<Item = Segment>) {
+        let mut segments = segments.peekable();
+        // The bar at which the outline so far is open.
+        let mut open: Option<Bar<Point>> = None;
+        while let Some(segment) = segments.next() {
+            if segment.is_closing_tangent() || !self.sees(hull(&segment.to_cubic()), pen.reach()) {
+                if let Some(bar) = open.take() {
+                    self.line(bar.left, bar.right);
+                }
+                continue;
+            }
+            let from: Bar<Point> = open.unwrap_or_else(|| pen.bar(segment.points[0], segment.start_tangent(), self));
+            if open.is_none() && segment.tag & START_CAP == 0 {
+                self.line(from.right, from.left);
+            }
+            let next: Option<&Segment> = segments.peek().filter(|_| segment.tag & SUBPATH_END == 0);
+            open = pen.segment(&segment, from, next, self, |bezier, from, to, clipper| {
+                clipper.sweep(pen, *bezier, segment.tag & GENTLE != 0, [from, to]);
+            });
+        }
+    }
+
+    fn sweep(&mut self, pen: &Pen, bezier: CubicBez, gentle: bool, [from, to]: [Bar<Point>; 2]) {
+        let curve = Curve::new(&bezier);
+        if !self.sees(hull(&bezier), pen.pixel_radius()) {
+            return pen.curve(&curve, 1, true, [from, to], self);
+        }
+        let count: u32 = pen.step_count(&curve);
+        if count > LINES_PER_LEAF && resolves(&bezier, &curve, pen.pixel_radius() / self.scale) {
+            let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
+            let middle: Bar<Point> = pen.bar(near.p3, curve.tangent(0.5), self);
+            self.sweep(pen, near, gentle, [from, middle]);
+            self.sweep(pen, far, gentle, [middle, to]);
+        } else {
+            pen.curve(&curve, count.min(LINES_PER_LEAF), gentle, [from, to], self);
+        }
+    }
+
+    /// Adds a line within the frame. Those along the frame merge.
+    fn add(&mut self, from: Point, to: Point) {
+        let (from, to): (Point, Point) = (self.press(from), self.press(to));
+        let on_one_side = |a: Point, b: Point| -> bool {
+            let Rect { x0, y0, x1, y1 } = self.frame;
+            (a.x == b.x && (a.x == x0 || a.x == x1)) || (a.y == b.y && (a.y == y0 || a.y == y1))
+        };
+        if from == to {
+            return;
+        }
+        // A stroke's two sides take turns, so the line to continue is among the last few.
+        for edge in self.edges.iter_mut().rev().take(4).filter(|_| on_one_side(from, to)) {
+            if edge[1] == from && on_one_side(edge[0], to) && on_one_side(edge[0], from) {
+                return edge[1] = to;
+            }
+            if edge[0] == to && on_one_side(from, edge[1]) && on_one_side(to, edge[1]) {
+                return edge[0] = from;
+            }
+        }
+        self.edges.push([from, to]);
+    }
+}
+
+/// Whether halving a curve still gains anything, beside the rounding of its points and the size of its stroke.
+fn resolves(bezier: &CubicBez, curve: &Curve, radius: f64) -> bool {
+    curve.deviation() > bezier.p0.to_vec2().length() * 1e-13 + radius * 1e-7
+}
+
+impl LineSink for Clipper {
+    type Vertex = Point;
+
+    fn vertex(&self, point: Point) -> Point {
+        self.transform * point
+    }
+
+    fn line(&mut self, from: Point, to: Point) {
+        let Rect { x0, y0, x1, y1 } = self.frame;
+        // Cut from the middle and from the nearer end: both are far more precise than a distant end.
+        let cut = |limit: f64, along: fn(Point) -> f64| -> Point {
+            let direction: Vec2 = (to - from) / (along(to) - along(from));
+            let distance = |point: &Point| -> f64 { (along(*point) - limit).abs() };
+            let nearest = [from, from.midpoint(to), to].into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            nearest.map_or(from, |base| base + direction * (limit - along(base)))
+        };
+        let (x, y): (fn(Point) -> f64, fn(Point) -> f64) = (|point| point.x, |point| point.y);
+        let mut cuts: Vec<Point> = Vec::new();
+        for (limit, along) in [(x0, x), (x1, x), (y0, y), (y1, y)] {
+            if (along(from) < limit) != (along(to) < limit) {
+                cuts.push(cut(limit, along));
+            }
+        }
+        let progress = |point: &Point| -> f64 {
+            let pressed: Point = self.press(*point);
+            pressed.x * (to.x - from.x).signum() + pressed.y * (to.y - from.y).signum()
+        };
+        cuts.sort_by(|a, b| progress(a).total_cmp(&progress(b)));
+        let mut last: Point = from;
+        for point in cuts.into_iter().chain([to]) {
+            self.add(last, point);
+            last = point;
+        }
+    }
+}

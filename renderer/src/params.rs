@@ -1,0 +1,124 @@
+//! What to make of a scene.
+
+use inkfold_encoding::grid::MAX_SIDE;
+use inkfold_encoding::kurbo::{Affine, Rect};
+use inkfold_encoding::peniko::Color;
+
+use crate::RenderError;
+
+/// How edges are smoothed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Antialias {
+    /// Applies the fill rule within the pixel, as browsers do. Subpaths that touch leave no seam,
+    /// and a stroke that crosses itself gets no darker.
+    #[default]
+    Accurate,
+    /// Takes the signed area alone.
+    Fast,
+}
+
+/// A rectangle of whole pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Region {
+    /// The left column.
+    pub x: u32,
+    /// The top row.
+    pub y: u32,
+    /// The number of columns.
+    pub width: u32,
+    /// The number of rows.
+    pub height: u32,
+}
+
+impl Region {
+    pub(crate) fn to_rect(self) -> Rect {
+        Rect::from_origin_size((f64::from(self.x), f64::from(self.y)), (f64::from(self.width), f64::from(self.height)))
+    }
+
+    /// Covers this region with pieces of at most the given size, row by row.
+    pub(crate) fn pieces(self, width: u32, height: u32) -> impl Iterator<Item = Self> {
+        let (right, bottom): (u32, u32) = (self.x + self.width, self.y + self.height);
+        (self.y..bottom).step_by(height as usize).flat_map(move |y| {
+            let piece = move |x: u32| Self { x, y, width: width.min(right - x), height: height.min(bottom - y) };
+            (self.x..right).step_by(width as usize).map(piece)
+        })
+    }
+}
+
+/// The image to draw, and the view of the scene in it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RenderParams {
+    /// The width of the whole image.
+    pub width: u32,
+    /// The height of the whole image.
+    pub height: u32,
+    /// From the scene's space to the image's pixels.
+    pub view: Affine,
+    /// What lies behind the scene.
+    pub background: Color,
+    /// How edges are smoothed.
+    pub antialias: Antialias,
+    /// The part of the image to draw, if not all. It gets exactly the pixels that the whole has there.
+    pub region: Option<Region>,
+}
+
+impl RenderParams {
+    /// A whole image with a transparent background, in which a unit of the scene is a pixel.
+    pub fn new(width: u32, height: u32) -> Self {
+        let (view, background) = (Affine::IDENTITY, Color::TRANSPARENT);
+        Self { width, height, view, background, antialias: Antialias::default(), region: None }
+    }
+
+    /// Sets [`view`](Self::view).
+    #[must_use]
+    pub fn with_view(self, view: Affine) -> Self {
+        Self { view, ..self }
+    }
+
+    /// Sets [`background`](Self::background).
+    #[must_use]
+    pub fn with_background(self, background: Color) -> Self {
+        Self { background, ..self }
+    }
+
+    /// Sets [`antialias`](Self::antialias).
+    #[must_use]
+    pub fn with_antialias(self, antialias: Antialias) -> Self {
+        Self { antialias, ..self }
+    }
+
+    /// Sets [`region`](Self::region).
+    #[must_use]
+    pub fn with_region(self, region: Region) -> Self {
+        Self { region: Some(region), ..self }
+    }
+
+    pub(crate) fn whole(&self) -> Region {
+        Region { x: 0, y: 0, width: self.width, height: self.height }
+    }
+
+    /// The pixels to draw.
+    ///
+    /// # Errors
+    /// If any parameter is out of range.
+    pub fn checked_region(&self) -> Result<Region, RenderError> {
+        let Self { width, height, .. } = *self;
+        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
+            return Err(RenderError::ImageSize { width, height, limit: MAX_SIDE });
+        }
+        if !self.view.is_finite() {
+            return Err(RenderError::NonFinite("view"));
+        }
+        if !self.background.components.iter().all(|channel| channel.is_finite()) {
+            return Err(RenderError::NonFinite("background"));
+        }
+        let region: Region = self.region.unwrap_or(self.whole());
+        let fits = |start: u32, length: u32, side: u32| -> bool { length > 0 && start < side && length <= side - start };
+        if fits(region.x, region.width, width) && fits(region.y, region.height, height) {
+            Ok(region)
+        } else {
+            Err(RenderError::Region)
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! Pixel buffers on the host.
+
+use image::RgbaImage;
+
+use crate::{Region, RenderError};
+
+/// The most pixels in one buffer.
+const MAX_PIXELS: u64 = 1 << 32;
+
+pub(crate) fn check_buffer(pixels: &[u8], region: Region) -> Result<(), RenderError> {
+    let needed: u64 = u64::from(region.width) * u64::from(region.height) * 4;
+    if pixels.len() as u64 == needed {
+        Ok(())
+    } else {
+        Err(RenderError::Target(format!("has {} bytes, and the region {needed}", pixels.len())))
+    }
+}
+
+/// An image in straight alpha, of the premultiplied pixels that `draw` makes.
+pub(crate) fn straight_image(
+    region: Region,
+    draw: impl FnOnce(&mut [u8]) -> Result<(), RenderError>,
+) -> Result<RgbaImage, RenderError> {
+    let needed: u64 = u64::from(region.width) * u64::from(region.height) * 4;
+    let limit: u64 = (MAX_PIXELS * 4).min(isize::MAX as u64);
+    if needed > limit {
+        return Err(RenderError::TooLarge { what: "the image", needed, limit });
+    }
+    let mut image = RgbaImage::new(region.width, region.height);
+    draw(&mut image)?;
+    unpremultiply(&mut image);
+    Ok(image)
+}
+
+pub(crate) fn unpremultiply(pixels: &mut [u8]) {
+    let is_plain = |pixel: &[u8; 4]| -> bool { pixel[3].wrapping_add(1) <= 1 };
+    for run in pixels.as_chunks_mut::<4>().0.chunks_mut(16) {
+        if run.iter().fold(true, |all, pixel| all & is_plain(pixel)) {
+            continue;
+        }
+        for [red, green, blue, alpha] in run.iter_mut().filter(|pixel| !is_plain(pixel)) {
+            let scale: f32 = 255.0 / f32::from(*alpha);
+            for channel in [red, green, blue] {
+                *channel = (f32::from(*channel) * scale + 0.5) as u8;
+            }
+        }
+    }
+}

@@ -1,0 +1,167 @@
+// A tile's coverage from its segments, in workgroup memory.
+//
+// Each segment adds, to the pixels that it passes, how the winding changes from the pixel on their
+// left. A prefix sum along each row then gives windings. All sums are integers, so their order
+// does not matter.
+//
+// Memory is handed out in rows of TILE words. A draw gets a plane of as many rows as its box has
+// in the tile for its signed area, and for accurate coverage further planes with a counter for
+// each sample: 8 bits wide where it has too few segments to overflow that, or else 16.
+
+import package::tiler::CROSSES_LEFT;
+
+const ROWS = 192u;
+const NARROW_PLANES = 6u;
+const WIDE_PLANES = 11u;
+const MOST_NARROW_SEGMENTS = 120u;
+const WHOLE_AREA = 1i << AREA_BITS;
+const SAMPLE_PITCH = GRID / i32(SAMPLES);
+
+var<workgroup> accumulators: array<atomic<u32>, ROWS * TILE>;
+
+// The memory of one draw, which has the tile's rows from `top` on.
+struct Planes { first_row: u32, top: u32, height: u32, count: u32 }
+
+// Shuffles the columns, so that neither a row nor a column falls in one memory bank.
+fn word_at(row: u32, column: u32) -> u32 {
+    return row * TILE + (column ^ (row / 2u % TILE));
+}
+
+fn add_at(row: u32, column: u32, change: i32) {
+    atomicAdd(&accumulators[word_at(row, column)], u32(change));
+}
+
+fn clear_rows(local: u32, rows: u32) {
+    for (var word = local; word < rows * TILE; word += THREADS) {
+        atomicStore(&accumulators[word], 0u);
+    }
+}
+
+fn sum_rows(local: u32, rows: u32) {
+    for (var row = local; row < rows; row += THREADS) {
+        var sum = 0u;
+        for (var column = 0u; column < TILE; column++) {
+            sum += atomicLoad(&accumulators[word_at(row, column)]);
+            atomicStore(&accumulators[word_at(row, column)], sum);
+        }
+    }
+}
+
+// A line within one row of pixels, from x `left` to `right`, that adds `area` to each pixel right of it.
+fn add_area(row: u32, left: f32, right: f32, area: i32) {
+    let first = u32(left);
+    let last = u32(right);
+    let per_pixel = f32(area) / max(right - left, 1e-6);
+    var added = 0;
+    for (var column = first; column <= min(last + 1u, TILE - 1u); column++) {
+        let edge = f32(column + 1u);
+        let enters = max(left, edge - 1.0);
+        let leaves = min(right, edge);
+        let before = (enters - left) * per_pixel;
+        let within = select((leaves - enters) * per_pixel, f32(area) - before, column == last);
+        let sum = select(i32(round(before + within * (edge - 0.5 * (enters + leaves)))), area, column > last);
+        add_at(row, column, sum - added);
+        added = sum;
+    }
+}
+
+// A line that crosses the row of sample `index` at `x` grid steps right of that sample's place in column 0.
+fn add_sample(planes: Planes, row: u32, index: u32, x: f32, winding: i32) {
+    let column = u32(max(x - SAMPLE_NUDGE + f32(GRID), 0.0)) >> GRID_BITS;
+    let narrow = planes.count == NARROW_PLANES;
+    if column < TILE {
+        let plane = 1u + select(index / 2u, index / 4u, narrow);
+        add_at(row + plane * planes.height, column, winding << select(index % 2u * 16u, index % 4u * 8u, narrow));
+    }
+}
+
+// A line from `y.x` to `y.y` within one row of pixels, whose x is `x` at the top of the row.
+fn add_samples(planes: Planes, row: u32, y: vec2i, x: f32, slope: f32, winding: i32) {
+    let indices = vec2u(y + SAMPLE_PITCH / 2 - 1) / u32(SAMPLE_PITCH);
+    for (var index = indices.x; index < indices.y; index++) {
+        let column = (select(SAMPLE_COLUMNS_LOWER, SAMPLE_COLUMNS_UPPER, index < 8u) >> (index % 8u * 4u)) & 15u;
+        let place = vec2f(vec2i(i32(column), i32(index)) * SAMPLE_PITCH + SAMPLE_PITCH / 2);
+        add_sample(planes, row, index, fma(slope, place.y, x) - place.x, winding);
+    }
+    if y.x == 0 {
+        add_sample(planes, row, SAMPLES, x, winding);
+        add_sample(planes, row, SAMPLES + 1u, x - f32(GRID - 1), winding);
+    }
+    if y.y == GRID {
+        let lowest = fma(slope, f32(GRID - 1), x);
+        add_sample(planes, row, SAMPLES + 2u, lowest, winding);
+        add_sample(planes, row, SAMPLES + 3u, lowest - f32(GRID - 1), winding);
+    }
+}
+
+// The tile's left edge, from `y` within one row of pixels on down.
+fn add_left_edge(planes: Planes, row: u32, y: i32, winding: i32) {
+    add_at(row, 0u, winding * (GRID - y) * (WHOLE_AREA / GRID));
+    var below = (0xffffu << (u32(y + SAMPLE_PITCH / 2 - 1) / u32(SAMPLE_PITCH))) & 0xffffu;
+    below |= select(0xcu, 0xfu, y == 0) << SAMPLES;
+    let narrow = planes.count == NARROW_PLANES;
+    for (var plane = 1u; plane < planes.count; plane++) {
+        let counters = select(((below & 3u) * 0x8001u) & 0x10001u, ((below & 15u) * 0x204081u) & 0x1010101u, narrow);
+        add_at(row + plane * planes.height, 0u, winding * i32(counters));
+        below >>= select(2u, 4u, narrow);
+    }
+}
+
+// Adds every `lanes`th row of a segment, from row `lane` on.
+fn add_segment(planes: Planes, segment: vec2u, lane: u32, lanes: u32) {
+    let start = vec2i(vec2u(segment.x & (CROSSES_LEFT - 1u), segment.x >> 16u));
+    let end = vec2i(vec2u(segment.y & (CROSSES_LEFT - 1u), segment.y >> 16u));
+    let winding = select(-1, 1, end.y > start.y);
+    let top = select(end, start, end.y > start.y);
+    let bottom = select(start, end, end.y > start.y);
+    let slope = f32(bottom.x - top.x) / f32(max(bottom.y - top.y, 1));
+    let enters = (segment.x & CROSSES_LEFT) != 0u;
+    let crosses = enters || (segment.y & CROSSES_LEFT) != 0u;
+    let edge_top = select(i32(TILE) * GRID, select(end.y, start.y, enters), crosses);
+    let end_y = min(planes.top + planes.height, select(u32(bottom.y + GRID - 1) >> GRID_BITS, TILE, crosses));
+    for (var y = max(u32(top.y) >> GRID_BITS, planes.top) + lane; y < end_y; y += lanes) {
+        let row = planes.first_row + y - planes.top;
+        let row_top = i32(y) * GRID;
+        let span = clamp(vec2i(top.y, bottom.y) - row_top, vec2i(0), vec2i(GRID));
+        if span.x < span.y {
+            let x = fma(vec2f(slope), vec2f(span + row_top - top.y), vec2f(f32(top.x))) / f32(GRID);
+            add_area(row, max(min(x.x, x.y), 0.0), max(max(x.x, x.y), 0.0), winding * (span.y - span.x) * (WHOLE_AREA / GRID));
+            if ACCURATE && planes.count > 1u {
+                add_samples(planes, row, span, fma(slope, f32(row_top - top.y), f32(top.x)), slope, winding);
+            }
+        }
+        if edge_top < row_top + GRID {
+            add_left_edge(planes, row, max(edge_top - row_top, 0), select(1, -1, enters));
+        }
+    }
+}
+
+// The coverage of a pixel, of 255, once the rows are summed.
+fn coverage_at(planes: Planes, pixel: vec2u, backdrop: i32, even_odd: bool) -> u32 {
+    let row = planes.first_row + pixel.y - planes.top;
+    let area = i32(atomicLoad(&accumulators[word_at(row, pixel.x)])) + backdrop * WHOLE_AREA;
+    if ACCURATE && planes.count > 1u {
+        // The rule is linear between two neighbouring windings. An area that is an integer but
+        // for rounding counts to the pair nearer zero.
+        let lower = ((area - sign(area) * (WHOLE_AREA / 256)) >> AREA_BITS) - backdrop;
+        let narrow = planes.count == NARROW_PLANES;
+        let ones = select(0x10001u, 0x1010101u, narrow);
+        let half = select(0x8000, 0x80, narrow);
+        var strays = 0u;
+        for (var plane = 1u; plane < planes.count; plane++) {
+            strays |= atomicLoad(&accumulators[word_at(row + plane * planes.height, pixel.x)]) - u32(lower) * ones;
+        }
+        if (strays & ~ones) != 0u {
+            let signs = ones * u32(half);
+            let outside = u32(half - select(clamp(backdrop, 1 - half, half - 1), backdrop & 1, even_odd)) * ones;
+            var inside = 0u;
+            for (var plane = 1u; plane < planes.count - select(2u, 1u, narrow); plane++) {
+                let differs = (atomicLoad(&accumulators[word_at(row + plane * planes.height, pixel.x)]) + signs) ^ outside;
+                inside += countOneBits(select((((differs & ~signs) + ~signs) | differs) & signs, differs & ones, even_odd));
+            }
+            return (inside * 255u + SAMPLES / 2u) / SAMPLES;
+        }
+    }
+    let folded = select(area, ((area + WHOLE_AREA) & (2 * WHOLE_AREA - 1)) - WHOLE_AREA, even_odd);
+    return (min(u32(abs(folded)), u32(WHOLE_AREA)) * 255u + u32(WHOLE_AREA / 2)) >> AREA_BITS;
+}

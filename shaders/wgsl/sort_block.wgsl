@@ -1,0 +1,19 @@
+// Depth sort, block: sorts each block in workgroup memory.
+//
+// Dispatch:  one workgroup per SORT_BLOCK pairs.
+
+import package::bitonic::{load_block, merge_block, store_block};
+import package::dispatch::{div_ceil, group_index};
+import package::stage::element_count;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
+    if group_index(id) >= div_ceil(element_count(), SORT_BLOCK) {
+        return;
+    }
+    load_block(group_index(id), local);
+    for (var span = 2u; span <= SORT_BLOCK && span / 2u < element_count(); span *= 2u) {
+        merge_block(local, span, true);
+    }
+    store_block(group_index(id), local);
+}

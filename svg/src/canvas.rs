@@ -1,0 +1,60 @@
+//! What an SVG is drawn into.
+
+use inkfold_encoding::Scene;
+use inkfold_encoding::kurbo::{Affine, PathEl, Stroke};
+use inkfold_encoding::peniko::{Brush, Fill};
+
+use crate::SvgError;
+
+/// A brush, with the transform from its space to the path's.
+#[derive(Clone, Debug)]
+pub struct Paint {
+    /// A colour or a gradient.
+    pub brush: Brush,
+    /// `None` for a colour.
+    pub transform: Option<Affine>,
+}
+
+/// Takes the drawing calls of an SVG, which are those of [`Scene`].
+pub trait Canvas {
+    /// See [`Scene::fill`].
+    fn fill(&mut self, rule: Fill, transform: Affine, paint: &Paint, path: &[PathEl]);
+    /// See [`Scene::stroke`].
+    fn stroke(&mut self, stroke: &Stroke, transform: Affine, paint: &Paint, path: &[PathEl]);
+    /// See [`Scene::push_clip`].
+    fn push_clip(&mut self, rule: Fill, transform: Affine, path: &[PathEl]);
+    /// See [`Scene::push_layer`].
+    fn push_layer(&mut self, opacity: f32);
+    /// See [`Scene::pop`].
+    fn pop(&mut self);
+
+    /// Meets a feature that there is no call for. Returning `Ok` leaves the feature out.
+    ///
+    /// # Errors
+    /// By default, always.
+    fn unsupported(&mut self, feature: &'static str) -> Result<(), SvgError> {
+        Err(SvgError::Unsupported(feature))
+    }
+}
+
+impl Canvas for Scene {
+    fn fill(&mut self, rule: Fill, transform: Affine, paint: &Paint, path: &[PathEl]) {
+        self.fill(rule, transform, &paint.brush, paint.transform, &path);
+    }
+
+    fn stroke(&mut self, stroke: &Stroke, transform: Affine, paint: &Paint, path: &[PathEl]) {
+        self.stroke(stroke, transform, &paint.brush, paint.transform, &path);
+    }
+
+    fn push_clip(&mut self, rule: Fill, transform: Affine, path: &[PathEl]) {
+        self.push_clip(rule, transform, &path);
+    }
+
+    fn push_layer(&mut self, opacity: f32) {
+        self.push_layer(opacity);
+    }
+
+    fn pop(&mut self) {
+        self.pop();
+    }
+}
