@@ -24,7 +24,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         return;
     }
     let first = dense_runs[2u * run + 1u] - (frame.window << frame.window_bits);
-    let planes = Planes(0u, 0u, TILE, select(1u, WIDE_PLANES, ACCURATE));
+    // Not a `let`: naga 30 loses the loop variables below when it folds one that holds an override.
+    var planes = Planes(0u, 0u, TILE, select(1u, WIDE_PLANES, ACCURATE));
     clear_rows(local, planes.count * TILE);
     workgroupBarrier();
     for (var index = local; index < DENSE_RUN; index += THREADS) {

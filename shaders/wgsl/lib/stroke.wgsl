@@ -144,7 +144,8 @@ fn join(pen: Pen, incoming: Bar, outgoing: Bar, shorter_leg: f32) -> Corner {
     if pen.style.join == ROUND {
         return rounded(pen, corner, abs(angle_between(incoming.normal, outgoing.normal)));
     }
-    if pen.style.join == POINTED && 2.0 <= pen.style.miter_limit * pen.style.miter_limit * (1.0 + cosine) {
+    let within_limit = pen.style.miter_limit * pen.style.miter_limit * (1.0 + cosine) >= 2.0;
+    if pen.style.join == POINTED && within_limit {
         corner.outer_lines = 2u;
         corner.first = (corner.start.normal + corner.end.normal) / (1.0 + cosine);
     }

@@ -61,9 +61,9 @@ fn gather(tile: vec2u, local: u32, cursor: ptr<function, u32>) -> u32 {
         let block = *cursor / MASK_BLOCK + local;
         var bits = vec4u();
         if block < frame.mask_blocks {
-            bits = masks[tile.x * frame.mask_blocks + block] & masks[(frame.tiles.x + tile.y) * frame.mask_blocks + block];
+            let both = masks[tile.x * frame.mask_blocks + block] & masks[(frame.tiles.x + tile.y) * frame.mask_blocks + block];
             let passed = vec4u(clamp(vec4i(i32(*cursor - block * MASK_BLOCK)) - vec4i(0, 32, 64, 96), vec4i(0), vec4i(32)));
-            bits &= select(vec4u(~0u) << passed, vec4u(), passed == vec4u(32u));
+            bits = select((both >> passed) << passed, vec4u(), passed == vec4u(32u));
         }
         let scanned = workgroup_scan(local, vec2u(dot(countOneBits(bits), vec4u(1u)), 0u));
         var slot = found + scanned.before.x;
