@@ -1,10 +1,76 @@
 //! The `cpu` suite: inkfold, vello_cpu and resvg.
 
-use inkfold::peniko::Color;
+use std::num::NonZeroUsize;
+use std::time::{Duration, Instant};
 
+use inkfold::cpu::CpuRenderer;
+use inkfold::peniko::Color;
+use inkfold::{Antialias, RenderParams, Scene};
+
+use crate::check::Reference;
 use crate::drawing::{Drawing, Moment};
-use crate::encode;
-use crate::race::Runner;
+use crate::race::{Entrant, Runner, checked_moment, race};
+use crate::report::Row;
+use crate::resvg::Resvg;
+use crate::{Args, encode};
+
+pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<Drawing>>, report: &mut dyn FnMut(Row)) -> anyhow::Result<()> {
+    let cores: NonZeroUsize = std::thread::available_parallelism()?;
+    eprintln!("{cores} threads");
+    for drawing in drawings {
+        let drawing: Drawing = drawing?;
+        let reference = Reference::new(&drawing, args);
+        for work in ["rebuild-fast-1", "rebuild-fast", "rebuild-accurate"].into_iter().filter(|work| args.does(work)) {
+            let threads: NonZeroUsize = if work.ends_with('1') { NonZeroUsize::MIN } else { cores };
+            let antialias: Antialias = if work.ends_with("accurate") { Antialias::Accurate } else { Antialias::Fast };
+            let [width, height]: [u32; 2] = args.size;
+            let inkfold = Inkfold {
+                drawing: &drawing,
+                renderer: CpuRenderer::new().with_threads(threads)?,
+                params: RenderParams::new(width, height).with_antialias(antialias).with_background(Color::WHITE),
+                scene: Scene::new(),
+                pixels: vec![0; width as usize * height as usize * 4],
+                encoding: Duration::ZERO,
+            };
+            let mut entrants: Vec<Entrant<'_>> = vec![("inkfold", Box::new(inkfold))];
+            if antialias == Antialias::Accurate && args.includes("resvg") {
+                entrants.push(("resvg", Box::new(Resvg::new(&drawing, args.size, &checked_moment(&drawing, args))?)));
+            } else if antialias == Antialias::Fast && args.includes("vello_cpu") {
+                let workers: usize = if threads.get() == 1 { 0 } else { threads.get() };
+                entrants.push(("vello_cpu", Box::new(VelloCpu::new(&drawing, args.size, workers))));
+            }
+            race(&drawing, work, entrants, &reference, args)?.into_iter().for_each(&mut *report);
+        }
+    }
+    Ok(())
+}
+
+struct Inkfold<'a> {
+    drawing: &'a Drawing,
+    renderer: CpuRenderer,
+    params: RenderParams,
+    scene: Scene,
+    pixels: Vec<u8>,
+    /// Of the last frame.
+    encoding: Duration,
+}
+
+impl Runner for Inkfold<'_> {
+    fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
+        let start = Instant::now();
+        encode::inkfold(&mut self.scene, self.drawing, moment);
+        self.encoding = start.elapsed();
+        Ok(self.renderer.render_into(&self.scene, &self.params.with_view(moment.view), &mut self.pixels)?)
+    }
+
+    fn pixels(&mut self) -> anyhow::Result<Vec<u8>> {
+        Ok(self.pixels.clone())
+    }
+
+    fn profile(&mut self, _: &Moment) -> anyhow::Result<Option<String>> {
+        Ok(Some(format!("µs: encode {}", self.encoding.as_micros())))
+    }
+}
 
 pub(crate) struct VelloCpu<'a> {
     drawing: &'a Drawing,
@@ -15,17 +81,11 @@ pub(crate) struct VelloCpu<'a> {
 
 impl<'a> VelloCpu<'a> {
     /// `workers` are threads besides the caller's.
-    fn new(drawing: &'a Drawing, size: [u32; 2], workers: usize) -> Self {
+    pub(crate) fn new(drawing: &'a Drawing, size: [u32; 2], workers: usize) -> Self {
         let [width, height]: [u16; 2] = size.map(|side| side as u16);
         let settings = vello_cpu::RenderSettings { num_threads: workers as u16, ..vello_cpu::RenderSettings::default() };
         let context = vello_cpu::RenderContext::new_with(width, height, settings);
         Self { drawing, context, resources: vello_cpu::Resources::new(), pixmap: vello_cpu::Pixmap::new(width, height) }
-    }
-
-    pub(crate) fn picture(drawing: &'a Drawing, size: [u32; 2], moment: &Moment) -> anyhow::Result<Vec<u8>> {
-        let mut runner = Self::new(drawing, size, 0);
-        runner.frame(moment)?;
-        runner.pixels()
     }
 }
 

@@ -9,9 +9,9 @@ use inkfold::peniko::Color;
 use inkfold::wgpu::{self, Device, Queue, TextureUsages, TextureView};
 use inkfold::{Antialias, Handle, RenderParams};
 
-use crate::cpu::VelloCpu;
+use crate::check::Reference;
 use crate::drawing::{Call, Drawing, Moment};
-use crate::race::{Entrant, Runner, checked_moment, race};
+use crate::race::{Entrant, Runner, race};
 use crate::report::Row;
 use crate::{Args, encode};
 
@@ -92,7 +92,7 @@ pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<D
         let drawing: Drawing = drawing?;
         // One for each drawing, so that its memory is that drawing's alone.
         let inkfold = RefCell::new(GpuRenderer::new(&gpu.device, &gpu.queue, None)?);
-        let reference: Vec<u8> = VelloCpu::picture(&drawing, args.size, &checked_moment(&drawing, args))?;
+        let reference = Reference::new(&drawing, args);
         for work in ["camera-fast", "camera-accurate", "rebuild-fast", "rebuild-accurate"].into_iter().filter(|work| args.does(work)) {
             let antialias: Antialias = if work.ends_with("fast") { Antialias::Fast } else { Antialias::Accurate };
             let setting = Setting { gpu: &gpu, drawing: &drawing, size: args.size, rebuilds: work.starts_with("rebuild"), antialias };
@@ -104,7 +104,7 @@ pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<D
             if args.includes("vello_gpu") && antialias == Antialias::Fast {
                 entrants.push(("vello_gpu", Box::new(VelloGpu::new(setting))));
             }
-            race(&drawing, work, entrants, |_| &reference, args)?.into_iter().for_each(&mut *report);
+            race(&drawing, work, entrants, &reference, args)?.into_iter().for_each(&mut *report);
         }
     }
     Ok(())

@@ -8,6 +8,7 @@ mod generated;
 mod gpu;
 mod race;
 mod report;
+mod resvg;
 
 use std::path::Path;
 
@@ -50,6 +51,8 @@ struct Args {
 enum Suite {
     /// Frames on a GPU, beside Vello and vello_gpu
     Gpu,
+    /// Frames on the CPU, beside vello_cpu and resvg
+    Cpu,
 }
 
 impl Args {
@@ -76,6 +79,7 @@ fn main() -> anyhow::Result<()> {
     let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };
     match args.suite {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
+        Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }
     report::print_tables(&rows);
     Ok(())

@@ -6,10 +6,11 @@ use fastrand::Rng;
 use inkfold::kurbo::{Affine, Vec2};
 
 use crate::Args;
-use crate::check::{MOST_WRONG, wrong_share};
+use crate::check::Reference;
 use crate::drawing::{Drawing, Moment, SIDE};
 use crate::report::Row;
 
+const WARM_UP: Duration = Duration::from_millis(100);
 const TURNS: usize = 3;
 /// A turn is at least one frame, and ends with whichever of these comes first.
 const TURN_FRAMES: usize = 25;
@@ -45,19 +46,25 @@ pub(crate) fn checked_moment(drawing: &Drawing, args: &Args) -> Moment {
     moment(drawing, args, true, &mut Rng::with_seed(1))
 }
 
-/// `reference` gives the right pixels at the [`checked_moment`] for a renderer, from another.
-pub(crate) fn race<'a>(
+pub(crate) fn race(
     drawing: &Drawing,
     work: &'static str,
     mut entrants: Vec<Entrant<'_>>,
-    reference: impl Fn(&str) -> &'a [u8],
+    reference: &Reference<'_>,
     args: &Args,
 ) -> anyhow::Result<Vec<Row>> {
     let checked: Moment = checked_moment(drawing, args);
     let mut times: Vec<Option<Vec<f64>>> = Vec::new();
     for (name, runner) in &mut entrants {
-        let verdict: anyhow::Result<()> = verify(&mut **runner, &checked, reference(name), if *name == "inkfold" { args.repeat } else { 0 }, args);
+        let verdict: anyhow::Result<()> = verify(name, &mut **runner, &checked, reference, args.repeat);
         times.push(verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).ok().map(|()| Vec::new()));
+    }
+    // The checks left the GPU idle, and its clock has dropped.
+    for ((_, runner), _) in entrants.iter_mut().zip(&times).filter(|(_, times)| times.is_some()) {
+        let start = Instant::now();
+        while start.elapsed() < WARM_UP {
+            runner.frame(&checked)?;
+        }
     }
     for turn in 0..TURNS {
         for ((_, runner), times) in entrants.iter_mut().zip(&mut times) {
@@ -86,12 +93,11 @@ pub(crate) fn race<'a>(
     Ok(rows)
 }
 
-fn verify(runner: &mut dyn Runner, moment: &Moment, reference: &[u8], repeats: u32, args: &Args) -> anyhow::Result<()> {
+fn verify(name: &str, runner: &mut dyn Runner, moment: &Moment, reference: &Reference<'_>, repeats: u32) -> anyhow::Result<()> {
     runner.frame(moment)?;
     let pixels: Vec<u8> = runner.pixels()?;
-    let share: f64 = wrong_share(&pixels, reference, args.size[0] as usize);
-    anyhow::ensure!(share <= MOST_WRONG, "{:.2}% of pixels are wrong", share * 100.0);
-    for repeat in 1..=repeats {
+    reference.check(name, &pixels)?;
+    for repeat in (1..=repeats).filter(|_| name == "inkfold") {
         runner.frame(moment)?;
         anyhow::ensure!(runner.pixels()? == pixels, "repeat {repeat} differs from the first frame");
     }

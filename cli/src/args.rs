@@ -34,7 +34,7 @@ pub(crate) struct Args {
     pub(crate) background: Option<Color>,
     /// What draws the picture
     #[arg(long, value_enum, default_value_t = Backend::Auto)]
-    pub(crate) backend: Backend,
+    backend: Backend,
     /// How edges are smoothed
     #[arg(long, value_enum, default_value_t = Smoothing::Accurate)]
     antialias: Smoothing,
@@ -44,9 +44,11 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
-pub(crate) enum Backend {
+enum Backend {
     /// Whichever will finish first
     Auto,
+    /// The processor, with the same bytes on every machine
+    Cpu,
     /// Any graphics adapter, even a software one
     Gpu,
 }
@@ -63,6 +65,14 @@ impl Args {
     pub(crate) fn output(&self) -> PathBuf {
         let default = || if crate::is_standard_stream(&self.input) { self.input.clone() } else { self.input.with_extension("png") };
         self.output.clone().or_else(|| self.named_output.clone()).unwrap_or_else(default)
+    }
+
+    pub(crate) fn backend(&self) -> inkfold::Backend {
+        match self.backend {
+            Backend::Auto => inkfold::Backend::Auto,
+            Backend::Cpu => inkfold::Backend::Cpu,
+            Backend::Gpu => inkfold::Backend::Gpu,
+        }
     }
 
     pub(crate) fn antialias(&self) -> Antialias {

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use inkfold::RenderParams;
+use inkfold::{RenderError, RenderParams, Renderer};
 use inkfold::kurbo::Affine;
 use inkfold::peniko::Color;
 use inkfold::svg::{Document, Options};
@@ -35,7 +35,8 @@ fn convert(args: &Args) -> anyhow::Result<()> {
     let named = || -> String { args.input.display().to_string() };
     let data: Vec<u8> = read(&args.input).with_context(named)?;
     let destination = args.output();
-    let mut output: Output = Output::open(&destination, &args.input).with_context(|| destination.display().to_string())?;
+    let written = || -> String { destination.display().to_string() };
+    let mut output: Output = Output::open(&destination, &args.input).with_context(written)?;
     let mut options = Options::default();
     options.default_size = args.default_size();
     let document = Document::parse(&data, &options).with_context(named)?;
@@ -47,9 +48,11 @@ fn convert(args: &Args) -> anyhow::Result<()> {
         .with_view(Affine::scale(scale))
         .with_background(args.background.unwrap_or(Color::TRANSPARENT))
         .with_antialias(args.antialias());
-    let image = inkfold::gpu::GpuRenderer::open()?.render_to_image(&document.scene, &params).with_context(named)?;
-    image.write_with_encoder(inkfold::image::codecs::png::PngEncoder::new(&mut output))?;
-    output.finish().with_context(|| destination.display().to_string())
+    match Renderer::new(args.backend())?.write_png(&document.scene, &params, &mut output) {
+        Ok(()) => output.finish().with_context(written),
+        Err(RenderError::Io(error)) => Err(error).with_context(written),
+        Err(error) => Err(error).with_context(named),
+    }
 }
 
 fn read(input: &Path) -> std::io::Result<Vec<u8>> {

@@ -34,6 +34,8 @@ shared_with_wgsl! {
         /// A control polygon that turns the wrong way by less than this many radians still counts as
         /// convex: smooth joints are straight only up to rounding.
         CONVEX_SLACK: f32 = 1e-4;
+        /// Outlines with more points are seldom convex, and are not tested.
+        MOST_CONVEX_POINTS: u32 = 40;
         /// The most pixels that a path may reach from its origin and still be placed in `f32`
         /// to within 1/16 px. Larger ones are clipped on the host.
         MAX_REACH: f32 = 262_144.0;

@@ -29,4 +29,6 @@ pub enum RenderError {
     DeviceLost,
     #[error("the GPU device failed: {0}")]
     Device(String),
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
 }

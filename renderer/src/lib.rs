@@ -1,10 +1,34 @@
-//! A fast 2D vector renderer.
+//! A fast 2D vector renderer, with one picture on the GPU and on the CPU.
+//!
+//! Draw into a [`Scene`], and hand it to a [`Renderer`]:
+//!
+//! ```
+//! use inkfold::kurbo::{Affine, Circle};
+//! use inkfold::peniko::{Fill, color::palette::css};
+//! use inkfold::{Backend, RenderParams, Renderer, Scene};
+//!
+//! let mut scene = Scene::new();
+//! scene.fill(Fill::NonZero, Affine::IDENTITY, css::TEAL, None, &Circle::new((32.0, 32.0), 24.0));
+//! let image = Renderer::new(Backend::Auto)?.render(&scene, &RenderParams::new(64, 64))?;
+//! assert_eq!(image[(32, 32)].0, [0, 128, 128, 255]);
+//! # Ok::<(), inkfold::RenderError>(())
+//! ```
+//!
+//! # Features
+//!
+//! - `gpu`, on by default: the modules `gpu` and `stages`. Without it there is no wgpu.
+//! - `svg`: the module `svg`.
 
 mod error;
 mod magnify;
 mod params;
 mod pixels;
+mod renderer;
 
+pub mod cpu;
+
+#[cfg(feature = "gpu")]
+mod auto;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 #[cfg(feature = "gpu")]
@@ -18,5 +42,6 @@ pub use inkfold_encoding::{self as encoding, Drawn, Geometry, Handle, Part, Plac
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;
 pub use params::{Antialias, Region, RenderParams};
+pub use renderer::{Backend, Renderer};
 #[cfg(feature = "gpu")]
 pub use wgpu;

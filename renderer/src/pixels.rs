@@ -7,9 +7,15 @@ use crate::{Region, RenderError};
 /// The most pixels in one buffer.
 const MAX_PIXELS: u64 = 1 << 32;
 
-pub(crate) fn check_buffer(pixels: &[u8], region: Region) -> Result<(), RenderError> {
+pub(crate) fn byte_size(region: Region) -> Result<usize, RenderError> {
     let needed: u64 = u64::from(region.width) * u64::from(region.height) * 4;
-    if pixels.len() as u64 == needed {
+    let limit: u64 = (MAX_PIXELS * 4).min(isize::MAX as u64);
+    if needed <= limit { Ok(needed as usize) } else { Err(RenderError::TooLarge { what: "the image", needed, limit }) }
+}
+
+pub(crate) fn check_buffer(pixels: &[u8], region: Region) -> Result<(), RenderError> {
+    let needed: usize = byte_size(region)?;
+    if pixels.len() == needed {
         Ok(())
     } else {
         Err(RenderError::Target(format!("has {} bytes, and the region {needed}", pixels.len())))
@@ -21,11 +27,7 @@ pub(crate) fn straight_image(
     region: Region,
     draw: impl FnOnce(&mut [u8]) -> Result<(), RenderError>,
 ) -> Result<RgbaImage, RenderError> {
-    let needed: u64 = u64::from(region.width) * u64::from(region.height) * 4;
-    let limit: u64 = (MAX_PIXELS * 4).min(isize::MAX as u64);
-    if needed > limit {
-        return Err(RenderError::TooLarge { what: "the image", needed, limit });
-    }
+    byte_size(region)?;
     let mut image = RgbaImage::new(region.width, region.height);
     draw(&mut image)?;
     unpremultiply(&mut image);

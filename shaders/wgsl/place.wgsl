@@ -17,9 +17,6 @@ import package::heap::{
 @group(0) @binding(2) var<storage, read_write> clip_nodes: array<ClipNode>;
 @group(0) @binding(3) var<storage, read_write> brushes: array<Brush>;
 
-// Longer outlines are seldom convex, and one thread would read all their points.
-const MOST_CONVEX_POINTS = 40u;
-
 fn to_pixels(run: RunRecord, origin: Origin) -> vec2f {
     let linear = matrix_of(run.linear);
     let high = pinned(pinned(run.origin.high - frame.anchor.high) + linear * origin.high);

@@ -1,0 +1,78 @@
+//! Chooses the back end that is expected to finish first.
+//!
+//! A GPU is started only for a picture that would keep the CPU busy for longer than that start.
+//! The costs here are rough, in nanoseconds; near the break-even point either choice is good.
+
+use inkfold_encoding::Scene;
+use inkfold_encoding::kurbo::{Affine, Rect};
+use inkfold_encoding::layout::Layout;
+
+use crate::cpu::CpuRenderer;
+use crate::gpu::{GpuRenderer, find_adapter, open_device};
+use crate::{RenderError, RenderParams};
+
+/// Opening a device and compiling the first pipelines.
+const GPU_START: f64 = 700e6;
+const GPU_FRAME: f64 = 1e6;
+/// Reading back.
+const GPU_PIXEL: f64 = 1.0;
+/// Uploading.
+const GPU_SEGMENT: f64 = 10.0;
+/// On one thread.
+const CPU_SEGMENT: f64 = 200.0;
+/// On one thread, for each pixel of each node's box.
+const CPU_PIXEL: f64 = 0.15;
+
+#[derive(Debug, Default)]
+pub(crate) struct Chooser {
+    cpu: CpuRenderer,
+    /// `None` until a GPU has been looked for.
+    gpu: Option<Option<GpuRenderer>>,
+    on_gpu: bool,
+}
+
+impl Chooser {
+    pub(crate) fn choose(&mut self, scene: &Scene, params: &RenderParams) -> Result<(), RenderError> {
+        let (region, threads): (Rect, usize) = (params.checked_region()?.to_rect(), self.cpu.thread_count());
+        let (segments, pixels): (f64, f64) = visible_work(scene, self.cpu.layout(scene)?, params.view, region);
+        let on_cpu: f64 = (segments * CPU_SEGMENT + pixels * CPU_PIXEL) / threads as f64;
+        let start: f64 = if self.gpu.is_none() { GPU_START } else { 0.0 };
+        self.on_gpu = start + GPU_FRAME + segments * GPU_SEGMENT + region.area() * GPU_PIXEL < on_cpu;
+        if self.on_gpu && self.gpu.is_none() {
+            self.gpu = Some(hardware_renderer());
+        }
+        Ok(())
+    }
+
+    pub(crate) fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        // What is beyond the device is still within the CPU's reach.
+        if let (true, Some(Some(gpu))) = (self.on_gpu, &mut self.gpu)
+            && gpu.render_into(scene, params, pixels).is_ok()
+        {
+            return Ok(());
+        }
+        self.on_gpu = false;
+        self.cpu.render_into(scene, params, pixels)
+    }
+}
+
+fn hardware_renderer() -> Option<GpuRenderer> {
+    let adapter: wgpu::Adapter = find_adapter().ok().filter(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)?;
+    let (device, queue): (wgpu::Device, wgpu::Queue) = open_device(&adapter).ok()?;
+    GpuRenderer::new(&device, &queue, None).ok()
+}
+
+/// The segments of the nodes that show in `region`, and the area of their boxes there.
+fn visible_work(scene: &Scene, layout: &Layout, view: Affine, region: Rect) -> (f64, f64) {
+    let (mut segments, mut pixels): (f64, f64) = (0.0, 0.0);
+    for run in &layout.runs {
+        let (streams, transform) = (layout.part(scene, run.part).streams(), view * run.transform);
+        for node in run.nodes.clone().map(|node| node as usize).filter(|&node| !streams.node_bounds(node).is_empty()) {
+            let area: f64 = streams.node_bounds(node).under(transform).intersect(region).area();
+            if let Some(outline) = streams.outlines.get(streams.nodes[node].outline as usize).filter(|_| area > 0.0) {
+                (segments, pixels) = (segments + f64::from(outline.tag_count), pixels + area);
+            }
+        }
+    }
+    (segments, pixels)
+}

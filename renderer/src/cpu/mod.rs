@@ -1,0 +1,155 @@
+//! The CPU back end: SIMD chosen at run time, on any number of threads, with the same bytes on all.
+//!
+//! A frame has two parallel phases. First, stretches of the paint order are flattened into lines,
+//! filed by *band* of eight rows. Then each band is drawn on its own. A vector holds one *column*
+//! of a band, so winding passes from pixel to pixel by a plain addition.
+
+mod band;
+mod blend;
+mod coverage;
+mod gradient;
+mod order;
+mod prepare;
+mod runs;
+mod samples;
+mod trace;
+
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, PoisonError};
+
+pub use fearless_simd::Level as SimdLevel;
+use image::RgbaImage;
+use inkfold_encoding::Scene;
+use inkfold_encoding::layout::Layout;
+use rayon::prelude::*;
+
+use self::band::{Band, BandPainter};
+use self::order::PaintOrder;
+use self::prepare::Prepared;
+use crate::{Region, RenderError, RenderParams, pixels};
+
+/// Rows in a band, and lanes in a column.
+const BAND: usize = 8;
+/// Stretches of the paint order for each thread, so that uneven ones even out.
+const STRETCHES_PER_THREAD: usize = 3;
+/// Work below which one thread is done before others would wake, in segments or their worth of pixels.
+const WORK_FOR_THREADS: u64 = 400;
+
+/// Draws scenes without a GPU. It keeps its memory from frame to frame.
+#[derive(Debug)]
+pub struct CpuRenderer {
+    level: SimdLevel,
+    threads: Threads,
+    layout: Layout,
+    order: PaintOrder,
+    stretches: Vec<Prepared>,
+    painters: Mutex<Vec<BandPainter>>,
+}
+
+#[derive(Debug)]
+enum Threads {
+    One,
+    /// Those of the rayon pool that the call is made in.
+    Ambient,
+    Own(rayon::ThreadPool),
+}
+
+impl Default for CpuRenderer {
+    fn default() -> Self {
+        Self {
+            level: SimdLevel::new(),
+            threads: Threads::Ambient,
+            layout: Layout::default(),
+            order: PaintOrder::default(),
+            stretches: Vec::new(),
+            painters: Mutex::default(),
+        }
+    }
+}
+
+impl CpuRenderer {
+    /// A renderer that works on the current rayon pool, with the best SIMD level there is.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Works on so many threads of its own; or, for 1, only on the caller's.
+    ///
+    /// # Errors
+    /// If the threads cannot be started.
+    pub fn with_threads(self, count: NonZeroUsize) -> Result<Self, RenderError> {
+        let pool = || rayon::ThreadPoolBuilder::new().num_threads(count.get()).build().map_err(std::io::Error::other);
+        Ok(Self { threads: if count.get() == 1 { Threads::One } else { Threads::Own(pool()?) }, ..self })
+    }
+
+    /// Uses another SIMD level, which changes only the speed.
+    #[must_use]
+    pub fn with_simd_level(self, level: SimdLevel) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Draws the region into an image with straight alpha.
+    ///
+    /// # Errors
+    /// If the scene or the parameters are at fault.
+    pub fn render_to_image(&mut self, scene: &Scene, params: &RenderParams) -> Result<RgbaImage, RenderError> {
+        pixels::straight_image(params.checked_region()?, |pixels| self.render_into(scene, params, pixels))
+    }
+
+    /// Draws the region into `pixels` as premultiplied RGBA8, row by row.
+    ///
+    /// # Errors
+    /// If the scene or the parameters are at fault, or `pixels` is not the size of the region.
+    /// `pixels` is then left as it was.
+    pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        let region: Region = params.checked_region()?;
+        pixels::check_buffer(pixels, region)?;
+        self.layout.update(scene)?;
+        self.order.update(scene, &self.layout, params);
+        let work: u64 = self.order.work() + u64::from(region.width) * u64::from(region.height) / 1024;
+        let threads: usize = if work < WORK_FOR_THREADS { 1 } else { self.thread_count() };
+        let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };
+        self.stretches.resize_with(count, Prepared::default);
+
+        let Self { level, layout, order, stretches, painters, .. } = self;
+        let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
+            fearless_simd::dispatch!(*level, _ => stretch.prepare(scene, layout, order, order.stretch(index, count), params, region))
+        };
+        let paint = |stretches: &[Prepared], band: Band<'_>| {
+            let idle = || painters.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut painter: BandPainter = idle().pop().unwrap_or_default();
+            fearless_simd::dispatch!(*level, simd => painter.paint(simd, stretches, params, band));
+            idle().push(painter);
+        };
+        let bands: Vec<Band<'_>> = Band::split(region, pixels);
+        if threads == 1 {
+            stretches.iter_mut().enumerate().try_for_each(prepare)?;
+            bands.into_iter().for_each(|band| paint(stretches, band));
+            return Ok(());
+        }
+        let in_parallel = || -> Result<(), RenderError> {
+            stretches.par_iter_mut().enumerate().with_max_len(1).try_for_each(prepare)?;
+            bands.into_par_iter().with_max_len(1).for_each(|band| paint(stretches, band));
+            Ok(())
+        };
+        match &self.threads {
+            Threads::Own(pool) => pool.install(in_parallel),
+            _ => in_parallel(),
+        }
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        match &self.threads {
+            Threads::One => 1,
+            Threads::Ambient => rayon::current_num_threads(),
+            Threads::Own(pool) => pool.current_num_threads(),
+        }
+    }
+
+    /// The layout of `scene`, which the next frame will reuse.
+    #[cfg(feature = "gpu")]
+    pub(crate) fn layout(&mut self, scene: &Scene) -> Result<&Layout, RenderError> {
+        self.layout.update(scene)?;
+        Ok(&self.layout)
+    }
+}

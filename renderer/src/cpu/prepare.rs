@@ -1,0 +1,143 @@
+//! The first phase: a stretch of the paint order becomes entries and lines in each band.
+
+use std::ops::Range;
+
+use inkfold_encoding::kurbo::{Affine, Rect};
+use inkfold_encoding::layout::{Layout, Run};
+use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
+use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, Node, ONE_SUBPATH, PUSH, STROKE};
+use inkfold_encoding::{Scene, Streams};
+
+use super::gradient::Brush;
+use super::order::{GridBox, Item, PaintOrder, own_box};
+use super::trace::{BAND_GRID_BITS, Line, Tracer, is_convex};
+use crate::magnify::{Lens, Magnified, Strain, magnify};
+use crate::{Antialias, Region, RenderError, RenderParams};
+
+/// In an entry's flags: a clip's box cuts into its own, and so limits its coverage.
+pub(super) const BOXED: u32 = 1 << 12;
+
+/// A node in one band.
+#[derive(Clone, Debug)]
+pub(super) struct Entry {
+    /// Within the clips and the image.
+    pub(super) bounds: GridBox,
+    /// A colour, the index of a brush, or a layer's opacity.
+    pub(super) paint: u32,
+    pub(super) flags: u32,
+    pub(super) lines: Range<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct BandList {
+    pub(super) entries: Vec<Entry>,
+    pub(super) lines: Vec<Line>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Prepared {
+    /// One for each band of the region.
+    pub(super) bands: Vec<BandList>,
+    pub(super) brushes: Vec<Brush>,
+}
+
+/// What the nodes of one run share.
+struct Placement<'a> {
+    streams: &'a Streams,
+    /// From the part to pixels.
+    outer: Affine,
+    outer_scale: f64,
+    lenses: [Lens; 2],
+}
+
+impl Prepared {
+    #[inline(always)]
+    pub(super) fn prepare(
+        &mut self,
+        scene: &Scene,
+        layout: &Layout,
+        order: &PaintOrder,
+        items: &[Item],
+        params: &RenderParams,
+        region: Region,
+    ) -> Result<(), RenderError> {
+        let region: GridBox = GridBox::of(region.to_rect());
+        self.bands.resize_with(bands_of(region).len(), BandList::default);
+        for band in &mut self.bands {
+            band.entries.clear();
+            band.lines.clear();
+        }
+        self.brushes.clear();
+        let view_lens = Lens::of_view(params.view);
+        for items in items.chunk_by(|a, b| a.run == b.run) {
+            let run: &Run = &layout.runs[items[0].run as usize];
+            let outer: Affine = params.view * run.transform;
+            let placement = Placement {
+                streams: layout.part(scene, run.part).streams(),
+                outer,
+                outer_scale: Lens::of_placement(outer).scale,
+                lenses: [Lens::of_placement(run.transform), view_lens],
+            };
+            for item in items {
+                self.add_node(&placement, item.node as usize, order.clips[item.clip as usize], region, params)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_node(&mut self, placement: &Placement<'_>, index: usize, clip: GridBox, region: GridBox, params: &RenderParams) -> Result<(), RenderError> {
+        let streams: &Streams = placement.streams;
+        let Node { outline, mut paint, mut flags, .. } = streams.nodes[index];
+        let transform: Affine = placement.outer * streams.node_transform(index);
+        let (own, box_only): (GridBox, bool) = if flags & LAYER != 0 { (clip, true) } else { own_box(streams, index, transform) };
+        let bounds: GridBox = own.intersect(clip);
+        let visible: GridBox = bounds.intersect(region);
+        let is_clip: bool = flags & KIND != DRAW && flags & LAYER == 0;
+        // A rectangular clip is only a box, which the paint order has applied.
+        if visible.is_empty() || (is_clip && box_only) || (flags & (KIND | GRADIENT) == DRAW && paint == 0) {
+            return Ok(());
+        }
+        if flags & LAYER != 0 {
+            paint = streams.groups[paint as usize].opacity;
+        } else if flags & GRADIENT != 0 {
+            self.brushes.push(Brush::new(streams, paint as usize, placement.outer));
+            paint = self.brushes.len() as u32 - 1;
+        }
+        flags |= if box_only { BOX_ONLY | BOXED } else if bounds == own || is_clip { 0 } else { BOXED };
+
+        let (first, own_bands): (usize, Range<usize>) = (bands_of(region).start, bands_of(visible));
+        let bands: &mut [BandList] = &mut self.bands[own_bands.start - first..own_bands.end - first];
+        // Bands are drawn from the front, so it is a clip's pop that needs the outline.
+        if !box_only && flags & PUSH == 0 {
+            let mut tracer = Tracer::new(bands, visible, visible != own, transform);
+            if placement.lenses.into_iter().fold(Strain::of_node(streams, index), Strain::under).needs_host() {
+                let image: Rect = params.whole().to_rect();
+                if let Magnified::Edges(edges) = magnify(streams, index, placement.outer, image)? {
+                    tracer.edges(&edges);
+                }
+            } else if flags & STROKE != 0 {
+                let style = streams.styles[streams.outline_infos[outline as usize].style as usize];
+                let exact = &streams.exact_transforms[streams.node_infos[index].transform as usize];
+                let scale: f64 = if exact.affine == Affine::IDENTITY { placement.outer_scale } else { Lens::of_placement(transform).scale };
+                tracer.stroke(streams, outline, style, scale);
+            } else {
+                tracer.fill(streams, outline);
+                let convex: bool = params.antialias == Antialias::Accurate && flags & ONE_SUBPATH != 0 && is_convex(streams, outline);
+                flags |= if convex { CONVEX } else { 0 };
+            }
+        }
+        for band in bands {
+            let lines: Range<u32> = band.entries.last().map_or(0, |last| last.lines.end)..band.lines.len() as u32;
+            if !lines.is_empty() || flags & (KIND | BOX_ONLY) != 0 {
+                band.entries.push(Entry { bounds, paint, flags, lines });
+            }
+        }
+        Ok(())
+    }
+}
+
+#[inline(always)]
+fn bands_of(bounds: GridBox) -> Range<usize> {
+    (bounds.min[1] >> BAND_GRID_BITS) as usize..((bounds.max[1] - 1) >> BAND_GRID_BITS) as usize + 1
+}

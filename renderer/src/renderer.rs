@@ -1,0 +1,151 @@
+//! One front for both back ends.
+
+use std::io::Write;
+
+use image::RgbaImage;
+use inkfold_encoding::Scene;
+
+use crate::cpu::CpuRenderer;
+#[cfg(feature = "gpu")]
+use crate::gpu::GpuRenderer;
+use crate::{Region, RenderError, RenderParams, pixels};
+
+/// The most that [`Renderer::write_png`] draws at a time, in bytes.
+const PNG_BAND_BYTES: u32 = 64 << 20;
+
+/// What draws the picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Backend {
+    /// Whichever is expected to finish first, counting a GPU's start. Never a software adapter.
+    #[default]
+    Auto,
+    /// The CPU, which gives the same bytes on every machine.
+    Cpu,
+    /// Any graphics adapter, even a software one.
+    Gpu,
+}
+
+#[derive(Debug)]
+enum Engine {
+    Cpu(Box<CpuRenderer>),
+    #[cfg(feature = "gpu")]
+    Gpu(Box<GpuRenderer>),
+    #[cfg(feature = "gpu")]
+    Auto(Box<crate::auto::Chooser>),
+}
+
+/// Draws scenes into memory, on either back end.
+///
+/// To draw into a texture on your own device, use `gpu::GpuRenderer`. To choose the CPU's threads,
+/// make one of these [`from`](From) a [`CpuRenderer`].
+#[derive(Debug)]
+pub struct Renderer(Engine);
+
+impl From<CpuRenderer> for Renderer {
+    fn from(renderer: CpuRenderer) -> Self {
+        Self(Engine::Cpu(renderer.into()))
+    }
+}
+
+#[cfg(feature = "gpu")]
+impl From<GpuRenderer> for Renderer {
+    fn from(renderer: GpuRenderer) -> Self {
+        Self(Engine::Gpu(renderer.into()))
+    }
+}
+
+impl Renderer {
+    /// # Errors
+    /// For [`Backend::Gpu`] only, where there is no adapter.
+    pub fn new(backend: Backend) -> Result<Self, RenderError> {
+        match backend {
+            #[cfg(feature = "gpu")]
+            Backend::Auto => Ok(Self(Engine::Auto(Box::default()))),
+            #[cfg(feature = "gpu")]
+            Backend::Gpu => GpuRenderer::open().map(Self::from),
+            #[cfg(not(feature = "gpu"))]
+            Backend::Gpu => Err(RenderError::NoGpu("inkfold was built without its `gpu` feature".to_owned())),
+            _ => Ok(CpuRenderer::new().into()),
+        }
+    }
+
+    /// Draws the region into an image with straight alpha.
+    ///
+    /// # Errors
+    /// If the scene or the parameters are at fault, or the device fails.
+    pub fn render(&mut self, scene: &Scene, params: &RenderParams) -> Result<RgbaImage, RenderError> {
+        pixels::straight_image(params.checked_region()?, |pixels| self.render_into(scene, params, pixels))
+    }
+
+    /// Draws the region into `pixels` as premultiplied RGBA8, row by row.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render), or if `pixels` is not the size of the region.
+    pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        self.choose(scene, params)?;
+        self.draw(scene, params, pixels)
+    }
+
+    /// Draws the region from the top, `rows` at a time, so that memory follows the band and not the
+    /// image. `take` gets each band's place and its premultiplied RGBA8.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render), or the first that `take` returns.
+    pub fn render_bands(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        rows: u32,
+        mut take: impl FnMut(Region, &mut [u8]) -> Result<(), RenderError>,
+    ) -> Result<(), RenderError> {
+        let region: Region = params.checked_region()?;
+        self.choose(scene, params)?;
+        let mut pixels: Vec<u8> = Vec::new();
+        region.pieces(region.width, rows.max(1)).try_for_each(|band| {
+            pixels.resize(pixels::byte_size(band)?, 0);
+            self.draw(scene, &params.with_region(band), &mut pixels)?;
+            take(band, &mut pixels)
+        })
+    }
+
+    /// Draws the region band by band, and writes it as an sRGB PNG.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render), or if writing fails. Some of the file may be written by then.
+    pub fn write_png(&mut self, scene: &Scene, params: &RenderParams, output: impl Write) -> Result<(), RenderError> {
+        let region: Region = params.checked_region()?;
+        scene.check()?;
+        pixels::byte_size(region)?;
+        let mut encoder = png::Encoder::new(output, region.width, region.height);
+        encoder.set_color(png::ColorType::Rgba);
+        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
+        encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+        let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
+        let mut stream = writer.stream_writer_with_size(1 << 20).map_err(std::io::Error::from)?;
+        self.render_bands(scene, params, (PNG_BAND_BYTES / 4 / region.width).next_multiple_of(16), |_, band| {
+            pixels::unpremultiply(band);
+            Ok(stream.write_all(band)?)
+        })?;
+        stream.finish().map_err(std::io::Error::from)?;
+        Ok(writer.finish().map_err(std::io::Error::from)?)
+    }
+
+    #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "there is nothing to choose"))]
+    fn choose(&mut self, scene: &Scene, params: &RenderParams) -> Result<(), RenderError> {
+        #[cfg(feature = "gpu")]
+        if let Engine::Auto(chooser) = &mut self.0 {
+            chooser.choose(scene, params)?;
+        }
+        Ok(())
+    }
+
+    fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        match &mut self.0 {
+            Engine::Cpu(cpu) => cpu.render_into(scene, params, pixels),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => gpu.render_into(scene, params, pixels),
+            #[cfg(feature = "gpu")]
+            Engine::Auto(chooser) => chooser.draw(scene, params, pixels),
+        }
+    }
+}
