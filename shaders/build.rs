@@ -1,7 +1,7 @@
 //! Links each pass with the modules that it imports, validates it, and lists its bindings.
 //!
-//! The constants and structs of `inkfold-encoding` are in scope in every module, as are `THREADS`
-//! and `Sum` of the pass that imports it.
+//! The constants and structs of `inkfold-encoding` are in scope in every module, as are `THREADS`,
+//! `ROWS` and `Sum` of the pass that imports it.
 
 use std::error::Error;
 use std::fmt::Write;
@@ -59,9 +59,11 @@ fn link(name: &str, passes: &[(String, String)], subgroups: bool) -> Result<(Str
     let mut linker = Wesl::new_barebones().set_custom_resolver(resolver);
     linker.set_options(CompileOptions { validate: false, keep_root: true, ..CompileOptions::default() });
     linker.set_mangler(ManglerKind::None).set_feature("SUBGROUPS", subgroups);
-    let linked: String = linker.compile(&format!("package::{name}").parse()?).map_err(|error| fail(name, error))?.to_string();
+    let linked: String =
+        linker.compile(&format!("package::{name}").parse()?).map_err(|error| fail(name, error))?.to_string();
     let source: String = shared::declarations() + &linked;
-    let module: Module = naga::front::wgsl::parse_str(&source).map_err(|error| fail(name, error.emit_to_string(&source)))?;
+    let module: Module =
+        naga::front::wgsl::parse_str(&source).map_err(|error| fail(name, error.emit_to_string(&source)))?;
     let capabilities: Capabilities = if subgroups { Capabilities::SUBGROUP } else { Capabilities::empty() };
     Validator::new(ValidationFlags::all(), capabilities)
         .validate(&module)

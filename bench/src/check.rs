@@ -34,7 +34,9 @@ impl<'a> Reference<'a> {
     /// which is nearer the truth where a path overlaps itself within pixels; or resvg's.
     pub(crate) fn check(&self, renderer: &str, pixels: &[u8]) -> anyhow::Result<()> {
         let mut least: f64 = 1.0;
-        for (index, (author, picture)) in ["vello_cpu", "vello_cpu", "resvg"].into_iter().zip(&self.pictures).enumerate() {
+        for (index, (author, picture)) in
+            ["vello_cpu", "vello_cpu", "resvg"].into_iter().zip(&self.pictures).enumerate()
+        {
             if author != renderer && least > MOST_WRONG {
                 let picture: &[u8] = match picture.get() {
                     Some(picture) => picture,
@@ -59,7 +61,8 @@ impl<'a> Reference<'a> {
         let (fine, width): (Vec<u8>, usize) = (runner.pixels()?, size[0] as usize);
         let mean = |at: usize| -> u8 {
             let corner: usize = (at / 4 / width * width * scale + at / 4 % width) * scale * 4 + at % 4;
-            let levels = (0..scale * scale).map(|sample| usize::from(fine[corner + (sample / scale * width * scale + sample % scale) * 4]));
+            let levels = (0..scale * scale)
+                .map(|sample| usize::from(fine[corner + (sample / scale * width * scale + sample % scale) * 4]));
             (levels.sum::<usize>() / (scale * scale)) as u8
         };
         Ok((0..fine.len() / (scale * scale)).into_par_iter().map(mean).collect())
@@ -69,11 +72,15 @@ impl<'a> Reference<'a> {
 /// The share of pixels of either picture that nothing near them in the other accounts for.
 /// Both are premultiplied RGBA8.
 fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
-    let soften = |pixels: &[u8]| around(pixels, width, |near| (near.iter().map(|&level| u32::from(level)).sum::<u32>() / 9) as u8);
+    let soften = |pixels: &[u8]| {
+        around(pixels, width, |near| (near.iter().map(|&level| u32::from(level)).sum::<u32>() / 9) as u8)
+    };
     let strays = |own: &[u8], other: &[u8]| -> Vec<bool> {
         let low: Vec<u8> = around(other, width, |near| near.into_iter().fold(255, u8::min).saturating_sub(SLACK));
         let high: Vec<u8> = around(other, width, |near| near.into_iter().fold(0, u8::max).saturating_add(SLACK));
-        (0..own.len() / 4).map(|pixel| (4 * pixel..4 * pixel + 4).any(|at| !(low[at]..=high[at]).contains(&own[at]))).collect()
+        (0..own.len() / 4)
+            .map(|pixel| (4 * pixel..4 * pixel + 4).any(|at| !(low[at]..=high[at]).contains(&own[at])))
+            .collect()
     };
     let (a, b): (Vec<u8>, Vec<u8>) = (soften(a), soften(b));
     strays(&a, &b).into_iter().zip(strays(&b, &a)).filter(|&(a, b)| a || b).count() as f64 / (a.len() / 4) as f64

@@ -14,7 +14,11 @@ use crate::report::Row;
 use crate::resvg::Resvg;
 use crate::{Args, encode};
 
-pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<Drawing>>, report: &mut dyn FnMut(Row)) -> anyhow::Result<()> {
+pub(crate) fn suite(
+    args: &Args,
+    drawings: impl Iterator<Item = anyhow::Result<Drawing>>,
+    report: &mut dyn FnMut(Row),
+) -> anyhow::Result<()> {
     let cores: NonZeroUsize = std::thread::available_parallelism()?;
     eprintln!("{cores} threads");
     for drawing in drawings {
@@ -83,7 +87,8 @@ impl<'a> VelloCpu<'a> {
     /// `workers` are threads besides the caller's.
     pub(crate) fn new(drawing: &'a Drawing, size: [u32; 2], workers: usize) -> Self {
         let [width, height]: [u16; 2] = size.map(|side| side as u16);
-        let settings = vello_cpu::RenderSettings { num_threads: workers as u16, ..vello_cpu::RenderSettings::default() };
+        let settings =
+            vello_cpu::RenderSettings { num_threads: workers as u16, ..vello_cpu::RenderSettings::default() };
         let context = vello_cpu::RenderContext::new_with(width, height, settings);
         Self { drawing, context, resources: vello_cpu::Resources::new(), pixmap: vello_cpu::Pixmap::new(width, height) }
     }
@@ -93,7 +98,10 @@ impl Runner for VelloCpu<'_> {
     fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
         encode::vello_cpu(&mut self.context, self.drawing, moment);
         self.context.flush();
-        let settings = vello_cpu::RasterizerSettings { target_init: vello_cpu::TargetInit::Clear(Color::WHITE), ..Default::default() };
+        let settings = vello_cpu::RasterizerSettings {
+            target_init: vello_cpu::TargetInit::Clear(Color::WHITE),
+            ..Default::default()
+        };
         self.context.render_with(&mut self.pixmap, &mut self.resources, settings);
         Ok(())
     }

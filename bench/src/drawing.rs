@@ -11,15 +11,39 @@ use inkfold::svg::{Canvas, Options, Paint, SvgError, draw_tree, parse_tree};
 pub(crate) const SIDE: f64 = 1600.0;
 
 pub(crate) enum Call {
-    Fill { rule: Fill, transform: Affine, paint: Paint, path: BezPath },
-    Stroke { stroke: Stroke, transform: Affine, paint: Paint, path: BezPath },
-    Rect { color: Color, rect: Rect },
+    Fill {
+        rule: Fill,
+        transform: Affine,
+        paint: Paint,
+        path: BezPath,
+    },
+    Stroke {
+        stroke: Stroke,
+        transform: Affine,
+        paint: Paint,
+        path: BezPath,
+    },
+    Rect {
+        color: Color,
+        rect: Rect,
+    },
     /// One of the drawing's outlines.
-    Glyph { outline: usize, transform: Affine, color: Color },
-    PushClip { rule: Fill, transform: Affine, path: BezPath },
+    Glyph {
+        outline: usize,
+        transform: Affine,
+        color: Color,
+    },
+    PushClip {
+        rule: Fill,
+        transform: Affine,
+        path: BezPath,
+    },
     PopClip,
     /// Vello needs the bounds.
-    PushLayer { opacity: f32, bounds: Rect },
+    PushLayer {
+        opacity: f32,
+        bounds: Rect,
+    },
     PopLayer,
 }
 
@@ -64,7 +88,10 @@ impl Drawing {
         if self.shuffled.is_empty() {
             self.calls.iter().for_each(each);
         } else {
-            Self::order(moment).into_iter().flat_map(|index| &self.calls[self.shuffled[index].clone()]).for_each(&mut each);
+            Self::order(moment)
+                .into_iter()
+                .flat_map(|index| &self.calls[self.shuffled[index].clone()])
+                .for_each(&mut each);
         }
     }
 }
@@ -99,9 +126,15 @@ impl Canvas for Recorder {
     }
 
     fn stroke(&mut self, stroke: &Stroke, transform: Affine, paint: &Paint, path: &[PathEl]) {
-        let (transform, reach): (Affine, f64) = (self.fit * transform, stroke.width * stroke.miter_limit.max(1.5) / 2.0);
+        let (transform, reach): (Affine, f64) =
+            (self.fit * transform, stroke.width * stroke.miter_limit.max(1.5) / 2.0);
         self.grow_layers(transform.transform_rect_bbox(path.bounding_box().inflate(reach, reach)).inflate(2.0, 2.0));
-        self.calls.push(Call::Stroke { stroke: stroke.clone(), transform, paint: paint.clone(), path: path.iter().copied().collect() });
+        self.calls.push(Call::Stroke {
+            stroke: stroke.clone(),
+            transform,
+            paint: paint.clone(),
+            path: path.iter().copied().collect(),
+        });
     }
 
     fn push_clip(&mut self, rule: Fill, transform: Affine, path: &[PathEl]) {
@@ -113,7 +146,8 @@ impl Canvas for Recorder {
     }
 
     fn pop(&mut self) {
-        let closes_layer: bool = self.open.pop().is_some_and(|index| matches!(self.calls[index], Call::PushLayer { .. }));
+        let closes_layer: bool =
+            self.open.pop().is_some_and(|index| matches!(self.calls[index], Call::PushLayer { .. }));
         self.calls.push(if closes_layer { Call::PopLayer } else { Call::PopClip });
     }
 

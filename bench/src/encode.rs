@@ -9,13 +9,18 @@ use crate::drawing::{Call, Drawing, Moment};
 /// Returns the handles of the shuffled ranges.
 pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Moment) -> Vec<Handle> {
     scene.reset();
-    let outlines: Vec<Geometry> = drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect();
+    let outlines: Vec<Geometry> =
+        drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect();
     let mut shuffled = drawing.shuffled.iter().zip(&moment.depths).peekable();
     let mut handles: Vec<Handle> = Vec::with_capacity(drawing.shuffled.len());
     for (index, call) in drawing.calls.iter().enumerate() {
         let drawn: Drawn<'_> = match call {
-            Call::Fill { rule, transform, paint, path } => scene.fill(*rule, *transform, &paint.brush, paint.transform, path),
-            Call::Stroke { stroke, transform, paint, path } => scene.stroke(stroke, *transform, &paint.brush, paint.transform, path),
+            Call::Fill { rule, transform, paint, path } => {
+                scene.fill(*rule, *transform, &paint.brush, paint.transform, path)
+            }
+            Call::Stroke { stroke, transform, paint, path } => {
+                scene.stroke(stroke, *transform, &paint.brush, paint.transform, path)
+            }
             Call::Rect { color, rect } => scene.fill(Fill::NonZero, Affine::IDENTITY, *color, None, rect),
             Call::Glyph { outline, transform, color } => scene.draw(outlines[*outline], *transform, *color, None),
             Call::PushClip { rule, transform, path } => scene.push_clip(*rule, *transform, path),
@@ -34,12 +39,20 @@ pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Mo
 
 pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, call: &Call) {
     match call {
-        Call::Fill { rule, transform, paint, path } => scene.fill(*rule, view * *transform, &paint.brush, paint.transform, path),
-        Call::Stroke { stroke, transform, paint, path } => scene.stroke(stroke, view * *transform, &paint.brush, paint.transform, path),
+        Call::Fill { rule, transform, paint, path } => {
+            scene.fill(*rule, view * *transform, &paint.brush, paint.transform, path)
+        }
+        Call::Stroke { stroke, transform, paint, path } => {
+            scene.stroke(stroke, view * *transform, &paint.brush, paint.transform, path)
+        }
         Call::Rect { color, rect } => scene.fill(Fill::NonZero, view, *color, None, rect),
-        Call::Glyph { outline, transform, color } => scene.fill(Fill::NonZero, view * *transform, *color, None, &drawing.outlines[*outline]),
+        Call::Glyph { outline, transform, color } => {
+            scene.fill(Fill::NonZero, view * *transform, *color, None, &drawing.outlines[*outline])
+        }
         Call::PushClip { rule, transform, path } => scene.push_clip_layer(*rule, view * *transform, path),
-        Call::PushLayer { opacity, bounds } => scene.push_layer(Fill::NonZero, BlendMode::default(), *opacity, view, bounds),
+        Call::PushLayer { opacity, bounds } => {
+            scene.push_layer(Fill::NonZero, BlendMode::default(), *opacity, view, bounds)
+        }
         Call::PopClip | Call::PopLayer => scene.pop_layer(),
     }
 }

@@ -79,13 +79,18 @@ fn screen(drawing: &mut Drawing, rng: &mut Rng) {
         let frame = Rect::from_origin_size((12.0 + 396.0 * f64::from(pane), 12.0), (386.0, SIDE - 24.0));
         drawing.calls.push(clip(frame));
         for row in 0..50 {
-            let stripe = Rect::from_origin_size((frame.x0, frame.y0 + 32.0 * f64::from(row) - 10.0), (frame.width(), 31.0));
+            let stripe =
+                Rect::from_origin_size((frame.x0, frame.y0 + 32.0 * f64::from(row) - 10.0), (frame.width(), 31.0));
             drawing.calls.push(Call::Rect { color: Color::from_rgb8(255, 255, 255 - 12 * (row % 2)), rect: stripe });
             let button = Rect::from_origin_size(stripe.origin() + Vec2::new(4.0, 6.0), (20.0, 20.0));
             drawing.calls.push(fill(color(rng, 255), RoundedRect::from_rect(button, 4.0)));
             for column in 0..50 {
                 let transform = Affine::translate((stripe.x0 + 28.0 + 7.1 * f64::from(column), stripe.y0 + 16.0));
-                drawing.calls.push(Call::Glyph { outline: rng.usize(..64), transform, color: Color::from_rgb8(20, 22, 30) });
+                drawing.calls.push(Call::Glyph {
+                    outline: rng.usize(..64),
+                    transform,
+                    color: Color::from_rgb8(20, 22, 30),
+                });
             }
         }
         drawing.calls.push(Call::PopClip);
@@ -98,7 +103,8 @@ fn glyph(rng: &mut Rng) -> BezPath {
     let mut path = BezPath::new();
     for (size, turn) in [(1.0, 1.0), (0.62, -1.0)] {
         let control = |index: usize| -> Point {
-            let spoke: Vec2 = Vec2::from_angle(turn * index as f64 * std::f64::consts::FRAC_PI_4) * radii[index % 8] * size;
+            let spoke: Vec2 =
+                Vec2::from_angle(turn * index as f64 * std::f64::consts::FRAC_PI_4) * radii[index % 8] * size;
             Point::new(spoke.x * 3.6, spoke.y * 5.4)
         };
         path.move_to(control(0).midpoint(control(1)));

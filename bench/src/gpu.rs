@@ -37,9 +37,14 @@ impl Gpu {
     }
 
     /// `copy` fills a buffer of `size` bytes.
-    pub(crate) fn read(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> anyhow::Result<Vec<u8>> {
+    pub(crate) fn read(
+        &self,
+        size: u64,
+        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> anyhow::Result<Vec<u8>> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer = self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+        let buffer =
+            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
         let mut encoder: wgpu::CommandEncoder = self.encoder();
         copy(&mut encoder, &buffer);
         self.queue.submit([encoder.finish()]);
@@ -53,7 +58,11 @@ impl Gpu {
         let stride: u32 = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
         let padded: Vec<u8> = self.read(u64::from(stride * texture.height()), |encoder, buffer| {
-            encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer, layout }, texture.size());
+            encoder.copy_texture_to_buffer(
+                texture.as_image_copy(),
+                wgpu::TexelCopyBufferInfo { buffer, layout },
+                texture.size(),
+            );
         })?;
         Ok(padded.chunks(stride as usize).map(|row| &row[..texture.width() as usize * 4]).collect::<Vec<_>>().concat())
     }
@@ -83,9 +92,16 @@ struct Setting<'a> {
     antialias: Antialias,
 }
 
-pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<Drawing>>, report: &mut dyn FnMut(Row)) -> anyhow::Result<()> {
+pub(crate) fn suite(
+    args: &Args,
+    drawings: impl Iterator<Item = anyhow::Result<Drawing>>,
+    report: &mut dyn FnMut(Row),
+) -> anyhow::Result<()> {
     let gpu = Gpu::open()?;
-    let options = vello::RendererOptions { antialiasing_support: vello::AaSupport { area: true, msaa8: false, msaa16: true }, ..Default::default() };
+    let options = vello::RendererOptions {
+        antialiasing_support: vello::AaSupport { area: true, msaa8: false, msaa16: true },
+        ..Default::default()
+    };
     let vello: Option<RefCell<vello::Renderer>> =
         args.includes("vello").then(|| vello::Renderer::new(&gpu.device, options)).transpose()?.map(RefCell::new);
     for drawing in drawings {
@@ -93,9 +109,18 @@ pub(crate) fn suite(args: &Args, drawings: impl Iterator<Item = anyhow::Result<D
         // One for each drawing, so that its memory is that drawing's alone.
         let inkfold = RefCell::new(GpuRenderer::new(&gpu.device, &gpu.queue, None)?);
         let reference = Reference::new(&drawing, args);
-        for work in ["camera-fast", "camera-accurate", "rebuild-fast", "rebuild-accurate"].into_iter().filter(|work| args.does(work)) {
+        for work in ["camera-fast", "camera-accurate", "rebuild-fast", "rebuild-accurate"]
+            .into_iter()
+            .filter(|work| args.does(work))
+        {
             let antialias: Antialias = if work.ends_with("fast") { Antialias::Fast } else { Antialias::Accurate };
-            let setting = Setting { gpu: &gpu, drawing: &drawing, size: args.size, rebuilds: work.starts_with("rebuild"), antialias };
+            let setting = Setting {
+                gpu: &gpu,
+                drawing: &drawing,
+                size: args.size,
+                rebuilds: work.starts_with("rebuild"),
+                antialias,
+            };
             let mut entrants: Vec<Entrant<'_>> = vec![("inkfold", Box::new(Inkfold::new(setting, &inkfold)))];
             if let Some(renderer) = &vello {
                 entrants.push(("vello", Box::new(Vello::new(setting, renderer))));
@@ -136,7 +161,10 @@ impl<'a> Inkfold<'a> {
             _ => self.handles = Some(encode::inkfold(&mut self.scene, self.setting.drawing, moment)),
         }
         let [width, height]: [u32; 2] = self.setting.size;
-        RenderParams::new(width, height).with_view(moment.view).with_antialias(self.setting.antialias).with_background(Color::WHITE)
+        RenderParams::new(width, height)
+            .with_view(moment.view)
+            .with_antialias(self.setting.antialias)
+            .with_background(Color::WHITE)
     }
 }
 
@@ -158,8 +186,11 @@ impl Runner for Inkfold<'_> {
         let Statistics { scene_bytes, scratch_bytes, windows, dispatches, plan_time, upload_time, record_time, .. } =
             self.renderer.borrow().statistics();
         let params: RenderParams = self.update(moment);
+        let profile = |_| self.renderer.borrow_mut().profile(&self.scene, &params, (&self.target).into());
+        let mut profiles: Vec<Vec<(&str, Duration)>> = (0..9).map(profile).collect::<Result<_, _>>()?;
+        profiles.sort_by_key(|passes| passes.iter().map(|pass| pass.1).sum::<Duration>());
         let mut passes: Vec<(&str, u128)> = Vec::new();
-        for (name, time) in self.renderer.borrow_mut().profile(&self.scene, &params, (&self.target).into())? {
+        for (name, time) in profiles.swap_remove(4) {
             match passes.iter_mut().find(|pass| pass.0 == name) {
                 Some(pass) => pass.1 += time.as_micros(),
                 None => passes.push((name, time.as_micros())),
@@ -167,11 +198,22 @@ impl Runner for Inkfold<'_> {
         }
         let [encoding, submitted]: [Duration; 2] = self.host_times;
         let submit: Duration = submitted - plan_time - upload_time - record_time;
-        let host = [("encode", encoding), ("plan", plan_time), ("upload", upload_time), ("record", record_time), ("submit", submit)];
-        let list = |times: &[(&str, u128)]| times.iter().map(|(name, time)| format!("{name} {time}")).collect::<Vec<_>>().join(" ");
+        let host = [
+            ("encode", encoding),
+            ("plan", plan_time),
+            ("upload", upload_time),
+            ("record", record_time),
+            ("submit", submit),
+        ];
+        let list = |times: &[(&str, u128)]| {
+            times.iter().map(|(name, time)| format!("{name} {time}")).collect::<Vec<_>>().join(" ")
+        };
         let [scene, scratch]: [f64; 2] = [scene_bytes, scratch_bytes].map(|bytes| bytes as f64 / f64::from(1 << 20));
         let host: String = list(&host.map(|(name, time)| (name, time.as_micros())));
-        Ok(Some(format!("{scene:.0}+{scratch:.0} MiB, {windows} windows, {dispatches} dispatches; µs: {host}; {}", list(&passes))))
+        Ok(Some(format!(
+            "{scene:.0}+{scratch:.0} MiB, {windows} windows, {dispatches} dispatches; µs: {host}; {}",
+            list(&passes)
+        )))
     }
 }
 
@@ -197,7 +239,13 @@ impl<'a> Vello<'a> {
             (false, true) => vec![fragment(calls)],
             (false, false) => shuffled.iter().map(|range| fragment(&calls[range.clone()])).collect(),
         };
-        Self { setting, renderer, target: setting.gpu.target(setting.size, TextureUsages::STORAGE_BINDING), fragments, scene: vello::Scene::new() }
+        Self {
+            setting,
+            renderer,
+            target: setting.gpu.target(setting.size, TextureUsages::STORAGE_BINDING),
+            fragments,
+            scene: vello::Scene::new(),
+        }
     }
 }
 
@@ -210,9 +258,12 @@ impl Runner for Vello<'_> {
         } else if drawing.shuffled.is_empty() {
             self.scene.append(&self.fragments[0], Some(moment.view));
         } else {
-            Drawing::order(moment).into_iter().for_each(|index| self.scene.append(&self.fragments[index], Some(moment.view)));
+            Drawing::order(moment)
+                .into_iter()
+                .for_each(|index| self.scene.append(&self.fragments[index], Some(moment.view)));
         }
-        let antialiasing_method = if antialias == Antialias::Fast { vello::AaConfig::Area } else { vello::AaConfig::Msaa16 };
+        let antialiasing_method =
+            if antialias == Antialias::Fast { vello::AaConfig::Area } else { vello::AaConfig::Msaa16 };
         let params = vello::RenderParams { base_color: Color::WHITE, width, height, antialiasing_method };
         self.renderer.borrow_mut().render_to_texture(&gpu.device, &gpu.queue, &self.scene, &self.target, &params)?;
         gpu.wait()
@@ -235,10 +286,12 @@ struct VelloGpu<'a> {
 
 impl<'a> VelloGpu<'a> {
     fn new(setting: Setting<'a>) -> Self {
-        let (device, [width, height]): (&Device, [u16; 2]) = (&setting.gpu.device, setting.size.map(|side| side as u16));
+        let (device, [width, height]): (&Device, [u16; 2]) =
+            (&setting.gpu.device, setting.size.map(|side| side as u16));
         let config = vello_gpu::RenderTargetConfig { format: wgpu::TextureFormat::Rgba8Unorm, width, height };
         let (renderer, resources) = vello_gpu::Renderer::new(device, &config);
-        let depth: TextureView = vello_gpu::Renderer::create_depth_texture_view(device, &vello_gpu::RenderSize { width, height });
+        let depth: TextureView =
+            vello_gpu::Renderer::create_depth_texture_view(device, &vello_gpu::RenderSize { width, height });
         let target: TextureView = setting.gpu.target(setting.size, TextureUsages::RENDER_ATTACHMENT);
         Self { setting, renderer, resources, target, depth, scene: vello_gpu::Scene::new(width, height) }
     }

@@ -67,13 +67,21 @@ impl Args {
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| -> Option<u32> { text.parse::<std::num::NonZeroU16>().ok().map(|side| side.get().into()) };
-    text.split_once('x').and_then(|(width, height)| Some([side(width)?, side(height)?])).ok_or("expected a size such as 800x600")
+    text.split_once('x')
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]))
+        .ok_or("expected a size such as 800x600")
 }
 
 fn main() -> anyhow::Result<()> {
     let args = Args::parse();
-    let names: Vec<&str> = if args.scenes.is_empty() { generated::DEFAULTS.to_vec() } else { args.scenes.iter().map(String::as_str).collect() };
-    let load = |name: &str| generated::by_name(name).map_or_else(|| Drawing::from_file(Path::new(name)).context(name.to_owned()), Ok);
+    let names: Vec<&str> = if args.scenes.is_empty() {
+        generated::DEFAULTS.to_vec()
+    } else {
+        args.scenes.iter().map(String::as_str).collect()
+    };
+    let load = |name: &str| {
+        generated::by_name(name).map_or_else(|| Drawing::from_file(Path::new(name)).context(name.to_owned()), Ok)
+    };
     let drawings = names.into_iter().map(load);
     let mut rows: Vec<Row> = Vec::new();
     let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };

@@ -32,8 +32,11 @@ pub(crate) type Entrant<'a> = (&'static str, Box<dyn Runner + 'a>);
 
 /// A moment that no other frame has. Unless `moving`, its view is that of every other.
 fn moment(drawing: &Drawing, args: &Args, moving: bool, rng: &mut Rng) -> Moment {
-    let (scale, offset): (f64, Vec2) =
-        if moving { (1.25_f64.powf(2.0 * rng.f64() - 1.0), Vec2::new(rng.f64(), rng.f64())) } else { (1.0, Vec2::ZERO) };
+    let (scale, offset): (f64, Vec2) = if moving {
+        (1.25_f64.powf(2.0 * rng.f64() - 1.0), Vec2::new(rng.f64(), rng.f64()))
+    } else {
+        (1.0, Vec2::ZERO)
+    };
     let [width, height]: [f64; 2] = args.size.map(f64::from);
     let view: Affine = Affine::translate((-SIDE / 2.0, -SIDE / 2.0))
         .then_scale(scale * args.zoom * width.max(height) / SIDE)
@@ -57,7 +60,9 @@ pub(crate) fn race(
     let mut times: Vec<Option<Vec<f64>>> = Vec::new();
     for (name, runner) in &mut entrants {
         let verdict: anyhow::Result<()> = verify(name, &mut **runner, &checked, reference, args.repeat);
-        times.push(verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).ok().map(|()| Vec::new()));
+        times.push(
+            verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).ok().map(|()| Vec::new()),
+        );
     }
     // The checks left the GPU idle, and its clock has dropped.
     for ((_, runner), _) in entrants.iter_mut().zip(&times).filter(|(_, times)| times.is_some()) {
@@ -88,12 +93,24 @@ pub(crate) fn race(
         if let Some(profile) = if args.profile && times.is_some() { runner.profile(&checked)? } else { None } {
             eprintln!("{} {work}: {profile}", drawing.name);
         }
-        rows.push(Row { scene: drawing.name.clone(), real: drawing.real, work, renderer, milliseconds: times.map(median) });
+        rows.push(Row {
+            scene: drawing.name.clone(),
+            real: drawing.real,
+            work,
+            renderer,
+            milliseconds: times.map(median),
+        });
     }
     Ok(rows)
 }
 
-fn verify(name: &str, runner: &mut dyn Runner, moment: &Moment, reference: &Reference<'_>, repeats: u32) -> anyhow::Result<()> {
+fn verify(
+    name: &str,
+    runner: &mut dyn Runner,
+    moment: &Moment,
+    reference: &Reference<'_>,
+    repeats: u32,
+) -> anyhow::Result<()> {
     runner.frame(moment)?;
     let pixels: Vec<u8> = runner.pixels()?;
     reference.check(name, &pixels)?;

@@ -38,7 +38,12 @@ pub(crate) fn print_tables(rows: &[Row]) {
             let ratio: Option<f64> = scene.get(1).and_then(|peer| Some(peer.milliseconds? / scene[0].milliseconds?));
             ratios.extend(ratio.map(|ratio| (scene[0].real, ratio)));
             let times: Vec<String> = scene.iter().map(|row| row.time()).collect();
-            println!("| {} | {} | {} |", scene[0].scene, times.join(" | "), ratio.map_or(String::new(), |ratio| format!("{ratio:.1}×")));
+            println!(
+                "| {} | {} | {} |",
+                scene[0].scene,
+                times.join(" | "),
+                ratio.map_or(String::new(), |ratio| format!("{ratio:.1}×"))
+            );
         }
         for (real, kind) in [(true, "Files"), (false, "Generated")] {
             let own: Vec<f64> = ratios.iter().filter(|ratio| ratio.0 == real).map(|ratio| ratio.1).collect();

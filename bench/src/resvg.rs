@@ -21,7 +21,8 @@ impl Resvg {
     pub(crate) fn new(drawing: &Drawing, [width, height]: [u32; 2], moment: &Moment) -> anyhow::Result<Self> {
         let mut svg: String = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}">"#);
         drawing.replay(moment, |call| write_call(&mut svg, drawing, call).expect("a string takes any text"));
-        let pixmap: Pixmap = Pixmap::new(width, height).ok_or_else(|| anyhow::anyhow!("the size is too large for resvg"))?;
+        let pixmap: Pixmap =
+            Pixmap::new(width, height).ok_or_else(|| anyhow::anyhow!("the size is too large for resvg"))?;
         Ok(Self { tree: parse_tree((svg + "</svg>").as_bytes(), &Options::default())?, pixmap })
     }
 }
@@ -41,7 +42,9 @@ impl Runner for Resvg {
 
 fn write_call(svg: &mut String, drawing: &Drawing, call: &Call) -> std::fmt::Result {
     let id: usize = svg.len();
-    let element = |transform: Affine, path: &BezPath, style: String| format!(r#"<path transform="{}" d="{}" {style}/>"#, matrix(transform), path.to_svg());
+    let element = |transform: Affine, path: &BezPath, style: String| {
+        format!(r#"<path transform="{}" d="{}" {style}/>"#, matrix(transform), path.to_svg())
+    };
     let solid = |color: &Color| -> String { format!(r#"fill="{}""#, css(*color)) };
     let text: String = match call {
         Call::Fill { rule, transform, paint, path } => {
@@ -72,10 +75,17 @@ fn write_paint(svg: &mut String, brush: &Brush, transform: Option<Affine>) -> Re
         Brush::Image(_) => unreachable!("drawings have no images"),
     };
     let (tag, position): (&str, String) = match gradient.kind {
-        GradientKind::Linear(at) => ("linearGradient", format!(r#"x1="{}" y1="{}" x2="{}" y2="{}""#, at.start.x, at.start.y, at.end.x, at.end.y)),
+        GradientKind::Linear(at) => (
+            "linearGradient",
+            format!(r#"x1="{}" y1="{}" x2="{}" y2="{}""#, at.start.x, at.start.y, at.end.x, at.end.y),
+        ),
         GradientKind::Radial(at) => {
-            let focus: String = format!(r#"fx="{}" fy="{}" fr="{}""#, at.start_center.x, at.start_center.y, at.start_radius);
-            ("radialGradient", format!(r#"{focus} cx="{}" cy="{}" r="{}""#, at.end_center.x, at.end_center.y, at.end_radius))
+            let focus: String =
+                format!(r#"fx="{}" fy="{}" fr="{}""#, at.start_center.x, at.start_center.y, at.start_radius);
+            (
+                "radialGradient",
+                format!(r#"{focus} cx="{}" cy="{}" r="{}""#, at.end_center.x, at.end_center.y, at.end_radius),
+            )
         }
         GradientKind::Sweep(_) => unreachable!("drawings have no sweeps"),
     };
@@ -85,7 +95,10 @@ fn write_paint(svg: &mut String, brush: &Brush, transform: Option<Affine>) -> Re
         Extend::Reflect => "reflect",
     };
     let (id, transform): (usize, String) = (svg.len(), matrix(transform.unwrap_or_default()));
-    write!(svg, r#"<{tag} id="i{id}" gradientUnits="userSpaceOnUse" gradientTransform="{transform}" spreadMethod="{spread}" {position}>"#)?;
+    write!(
+        svg,
+        r#"<{tag} id="i{id}" gradientUnits="userSpaceOnUse" gradientTransform="{transform}" spreadMethod="{spread}" {position}>"#
+    )?;
     for stop in gradient.stops.iter() {
         write!(svg, r#"<stop offset="{}" stop-color="{}"/>"#, stop.offset, css(stop.color.to_alpha_color::<Srgb>()))?;
     }

@@ -63,7 +63,9 @@ enum Smoothing {
 
 impl Args {
     pub(crate) fn output(&self) -> PathBuf {
-        let default = || if crate::is_standard_stream(&self.input) { self.input.clone() } else { self.input.with_extension("png") };
+        let default = || {
+            if crate::is_standard_stream(&self.input) { self.input.clone() } else { self.input.with_extension("png") }
+        };
         self.output.clone().or_else(|| self.named_output.clone()).unwrap_or_else(default)
     }
 
@@ -89,7 +91,10 @@ impl Args {
 
     /// The factor from an SVG of `size` to the image.
     pub(crate) fn scale(&self, size: Size) -> f64 {
-        let fits = [self.width.map(|width| f64::from(width) / size.width), self.height.map(|height| f64::from(height) / size.height)];
+        let fits = [
+            self.width.map(|width| f64::from(width) / size.width),
+            self.height.map(|height| f64::from(height) / size.height),
+        ];
         fits.into_iter().flatten().reduce(f64::min).or(self.zoom).unwrap_or(1.0)
     }
 }

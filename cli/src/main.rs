@@ -9,10 +9,10 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use clap::Parser;
-use inkfold::{RenderError, RenderParams, Renderer};
 use inkfold::kurbo::Affine;
 use inkfold::peniko::Color;
 use inkfold::svg::{Document, Options};
+use inkfold::{RenderError, RenderParams, Renderer};
 
 use crate::args::Args;
 use crate::output::Output;

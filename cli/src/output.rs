@@ -29,7 +29,8 @@ impl Output {
         ensure!(fs::canonicalize(input).ok().as_ref() != Some(&path), "the output would overwrite the input");
         // `File::create_new` gives the permissions that any new file would get.
         let create = |path: &Path| -> io::Result<File> { File::create_new(path) };
-        let file: NamedTempFile = tempfile::Builder::new().prefix(".inkfold").make_in(path.parent().unwrap_or(&path), create)?;
+        let file: NamedTempFile =
+            tempfile::Builder::new().prefix(".inkfold").make_in(path.parent().unwrap_or(&path), create)?;
         existing.map_or(Ok(()), |existing| file.as_file().set_permissions(existing.permissions()))?;
         Ok(Self::File(file, path))
     }

@@ -4,8 +4,8 @@
 //! its visible part.
 
 use kurbo::{
-    BezPath, CubicBez, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, QuadBez, Rect,
-    Stroke, Vec2,
+    BezPath, CubicBez, ParamCurve, ParamCurveArclen, ParamCurveDeriv, PathEl, PathSeg, Point, QuadBez, Rect, Stroke,
+    Vec2,
 };
 
 use crate::error::{Fault, in_range, non_negative};
@@ -65,7 +65,8 @@ impl DashedOutline {
     /// The dashes on those stretches of the path whose boxes are `visible`, or `None` if there
     /// are more than about `limit`.
     pub fn dashes(&self, visible: &dyn Fn(Rect) -> bool, limit: f64) -> Option<BezPath> {
-        let mut cutter = Cutter { outline: self, visible, allowance: limit, out: Vec::new(), entry: 0, left: 0.0, down: false };
+        let mut cutter =
+            Cutter { outline: self, visible, allowance: limit, out: Vec::new(), entry: 0, left: 0.0, down: false };
         let mut start: Point = self.path.elements().first().and_then(PathEl::end_point).unwrap_or_default();
         let mut segments: Vec<PathSeg> = Vec::new();
         let mut last: Point = start;

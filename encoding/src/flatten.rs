@@ -4,8 +4,8 @@
 //! count grows as the root of the curve's deviation from its chord (Wang's formula).
 //!
 //! Chords all lie on the inner side of a bend, which would make small shapes visibly thin. So each
-//! inner vertex moves outward by the chords' mean error, `B″ h² / 12`: the area comes out right,
-//! and the largest error drops by a third.
+//! inner vertex moves outward by as much as makes the area right, but never by more than a chord
+//! strays, `B″ h² / 8`.
 
 use kurbo::{Affine, CubicBez, Point, Rect, Vec2};
 
@@ -72,18 +72,34 @@ impl Curve {
         Self { start: bezier.p0, terms: [a * 3.0, (b - a) * 3.0, (c - b) - (b - a)] }
     }
 
-    /// A bound on its distance from its chord, in its own units.
+    /// The square of a bound on its distance from its chord, in its own units.
     #[inline]
-    pub fn deviation(&self) -> f64 {
-        self.terms[1].hypot2().max((self.terms[1] + self.terms[2] * 3.0).hypot2()).sqrt() * 0.25
+    pub fn squared_deviation(&self) -> f64 {
+        let (start, end): (f64, f64) = (self.terms[1].hypot2(), (self.terms[1] + self.terms[2] * 3.0).hypot2());
+        (if start > end { start } else { end }) * (1.0 / 16.0)
     }
 
-    /// Vertex `index` of those that `step` apart, for neither end.
+    /// How many lines it needs where a unit is `scale` pixels.
     #[inline]
-    pub fn vertex(&self, index: u32, step: f64) -> Point {
+    pub fn line_count(&self, scale: f64) -> u32 {
+        let squared: f64 = self.squared_deviation() * (scale * scale);
+        let needs_more_than =
+            |lines: u32| -> bool { squared >= (f64::from(lines * lines) * f64::from(TOLERANCE)).powi(2) };
+        if needs_more_than(4) {
+            ((squared.sqrt() * (1.0 / f64::from(TOLERANCE))).sqrt() as u32).saturating_add(1)
+        } else {
+            // Most curves are small, and need not wait for two roots.
+            1 + u32::from(squared > f64::from(CHORD_TOLERANCE).powi(2))
+                + u32::from(needs_more_than(2))
+                + u32::from(needs_more_than(3))
+        }
+    }
+
+    /// The vertex at `t`, which is neither end.
+    #[inline]
+    pub fn vertex(&self, t: f64, steps: Steps) -> Point {
         let [a, b, c]: [Vec2; 3] = self.terms;
-        let t: f64 = f64::from(index) * step;
-        self.start + (a + (b + c * t) * t) * t - (b + c * (3.0 * t)) * (step * step / 6.0)
+        self.start + (a + (b + c * t) * t) * t - (b + c * (3.0 * t)) * steps.outward
     }
 
     /// Its direction at `t`.
@@ -94,22 +110,34 @@ impl Curve {
     }
 }
 
-/// How many lines a curve needs that strays `deviation` pixels from its chord.
-#[inline]
-pub fn line_count(deviation: f64) -> u32 {
-    if deviation > f64::from(CHORD_TOLERANCE) {
-        ((deviation * (1.0 / f64::from(TOLERANCE))).sqrt() as u32).saturating_add(1).max(2)
-    } else {
-        1
+/// Equal steps of a curve's parameter.
+#[derive(Clone, Copy, Debug)]
+pub struct Steps {
+    /// The length of one.
+    pub length: f64,
+    /// The share of half the second derivative by which inner vertices move.
+    outward: f64,
+}
+
+impl Steps {
+    /// So many steps from 0 to 1.
+    #[inline]
+    pub fn new(count: u32) -> Self {
+        const fn steps(count: u32) -> Steps {
+            let length: f64 = 1.0 / count as f64;
+            Steps { length, outward: length * length / (6.0 - 6.0 * length).max(4.0) }
+        }
+        const FEW: [Steps; 6] = [steps(1), steps(2), steps(3), steps(4), steps(5), steps(6)];
+        FEW.get(count as usize - 1).copied().unwrap_or_else(|| steps(count))
     }
 }
 
 /// Gives `sink` the `count` lines of a filled curve, from the vertex of its start to that of its end.
 #[inline(always)]
 pub fn fill_curve<S: LineSink>(curve: &Curve, count: u32, mut from: S::Vertex, end: S::Vertex, sink: &mut S) {
-    let step: f64 = 1.0 / f64::from(count);
+    let steps = Steps::new(count);
     for index in 1..count {
-        let to: S::Vertex = sink.vertex(curve.vertex(index, step));
+        let to: S::Vertex = sink.vertex(curve.vertex(f64::from(index) * steps.length, steps));
         sink.line(from, to);
         from = to;
     }

@@ -40,7 +40,9 @@ impl Paint {
     ) -> Result<Self, Fault> {
         match brush {
             Brush::Solid(color) => Self::solid(color),
-            Brush::Gradient(gradient) => Self::gradient(streams, gradient, transform * brush_transform.unwrap_or_default()),
+            Brush::Gradient(gradient) => {
+                Self::gradient(streams, gradient, transform * brush_transform.unwrap_or_default())
+            }
             Brush::Image(_) => Err(Fault::Unsupported("an image brush")),
         }
     }
@@ -99,7 +101,8 @@ fn unit_space(kind: &GradientKind) -> Result<Option<(u32, Affine, [f32; 4])>, Fa
             non_negative(end, "gradient radius")?;
             let size: f64 = axis.length().max((end - start).abs());
             let geometry: [f32; 4] = [axis.x, axis.y, start, end - start].map(|value| (value / size) as f32);
-            (size > 0.0).then(|| (RADIAL, Affine::scale(size).with_translation(circles.start_center.to_vec2()), geometry))
+            (size > 0.0)
+                .then(|| (RADIAL, Affine::scale(size).with_translation(circles.start_center.to_vec2()), geometry))
         }
         GradientKind::Sweep(sweep) => {
             let span: f32 = sweep.end_angle - sweep.start_angle;

@@ -24,10 +24,10 @@ pub mod stroke;
 pub mod tags;
 
 pub use dash::DashedOutline;
+pub use drawn::{Drawn, Handle};
 pub use error::SceneError;
 pub use gradient::premultiplied;
 pub use instance::{Instance, Part, Placed, Slot};
-pub use drawn::{Drawn, Handle};
 pub use scene::{Geometry, Scene};
 pub use stamp::{Stamp, Watch};
 pub use streams::Streams;

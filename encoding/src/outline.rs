@@ -1,6 +1,6 @@
 //! Writes a path's tags and points, and measures it on the way.
 
-use kurbo::{Cap, Join, PathEl, Point, Stroke, Vec2};
+use kurbo::{Cap, Join, PathEl, Point, Shape, Stroke, Vec2};
 
 use crate::error::{Fault, LARGEST, in_range, non_negative};
 use crate::records::{
@@ -24,6 +24,26 @@ pub(crate) struct Written {
     pub(crate) index: u32,
     pub(crate) origin: Point,
     pub(crate) flags: u32,
+}
+
+/// A shape's elements. kurbo gives an arc of absurd radius or sweep next to endlessly many, so
+/// those of any shape but a path end in a NaN, and so in an error, after more than any sane one has.
+#[inline(always)]
+pub(crate) fn elements_of(shape: &impl Shape, tolerance: f64) -> impl Iterator<Item = PathEl> {
+    const MOST_GENERATED: usize = 1 << 24;
+    let is_path: bool = shape.as_path_slice().is_some();
+    let mut left: usize = MOST_GENERATED;
+    shape.path_elements(tolerance).map_while(move |element| {
+        if is_path {
+            return Some(element);
+        }
+        left = left.checked_sub(1)?;
+        if left == 0 || element.end_point().is_some_and(|end| in_range([end.x, end.y], "").is_err()) {
+            left = 0;
+            return Some(PathEl::MoveTo(Point::new(f64::NAN, f64::NAN)));
+        }
+        Some(element)
+    })
 }
 
 pub(crate) fn style_of(stroke: &Stroke) -> Result<Style, Fault> {
@@ -359,7 +379,8 @@ impl StrokeWriter<'_> {
     /// Moves the last point, and the handles that lie on it, by a negligible step.
     fn move_end_to(&mut self, point: Point) {
         let Streams { points, residuals, .. } = self.writer.streams;
-        let (old, new) = (Origin::from(self.writer.last - self.writer.origin), Origin::from(point - self.writer.origin));
+        let (old, new) =
+            (Origin::from(self.writer.last - self.writer.origin), Origin::from(point - self.writer.origin));
         let ends = points.iter_mut().zip(residuals).rev().take(3);
         for (high, low) in ends.take_while(|(high, low)| (**high, **low) == (old.high, old.low)) {
             (*high, *low) = (new.high, new.low);

@@ -1,5 +1,6 @@
 //! What GPU passes hand to each other, and the sizes that the host dispatches them by.
 
+use crate::grid::TILE;
 use crate::records::{Bounds, Gradient, Interval, Linear, Origin, Style};
 use crate::shared::shared_with_wgsl;
 
@@ -21,6 +22,8 @@ shared_with_wgsl! {
         SCAN_PARTITION: u32 = 2048;
         /// Threads in a workgroup of flatten.
         FLATTEN_GROUP_SIZE: u32 = 128;
+        /// Threads in a workgroup of paint: one for four pixels.
+        PAINT_GROUP_SIZE: u32 = TILE * TILE / 4;
         /// Nodes in a block of a row's or column's mask.
         MASK_BLOCK: u32 = 128;
         /// Segments that the dense pass replaces with their sums at a time.
@@ -31,9 +34,9 @@ shared_with_wgsl! {
         /// besides those that pass over the masks.
         LIST_STEPS: u32 = 300;
         /// Likewise on a batch of entries, with its first few segments.
-        BATCH_STEPS: u32 = 200;
+        BATCH_STEPS: u32 = 300;
         /// Likewise on each segment: its rows, columns and samples, shared among all threads.
-        SEGMENT_STEPS: u32 = 6;
+        SEGMENT_STEPS: u32 = 11;
         /// Likewise on blending one entry.
         ENTRY_STEPS: u32 = 50;
         /// The size of a style, in words of the heap.
@@ -218,7 +221,5 @@ shared_with_wgsl! {
         dense: u32,
         /// Always 0, which the shader compiler cannot know.
         zero: u32,
-        /// Unused; WGSL aligns the struct to 8 bytes.
-        padding: u32,
     }
 }

@@ -9,7 +9,7 @@ use crate::error::{Fault, SceneError, in_range};
 use crate::flatten::max_scale;
 use crate::gradient::Paint;
 use crate::instance::{Instance, Part, Placed, Slot};
-use crate::outline::{self, SMALLEST_SAFE, Written};
+use crate::outline::{self, SMALLEST_SAFE, Written, elements_of};
 use crate::records::{Bounds, DRAW, EVEN_ODD, Group, LAYER, NONE, Node, ON_HOST, POP, PUSH, Style};
 use crate::stamp::{Identity, Stamp, Watch};
 use crate::streams::{ExactLinear, NodeInfo, Streams};
@@ -120,7 +120,7 @@ impl Scene {
         self.add_node(|scene| {
             let tolerance: f64 = scene.begin_path(transform)?;
             let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_fill(rule, shape.path_elements(tolerance))?;
+            let outline: Written = scene.write_fill(rule, elements_of(shape, tolerance))?;
             scene.paint(marker, outline, transform, brush.into(), brush_transform)
         })
     }
@@ -137,19 +137,19 @@ impl Scene {
         self.add_node(|scene| {
             let tolerance: f64 = scene.begin_path(transform)?;
             let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_stroke(stroke, shape.path_elements(tolerance))?;
+            let outline: Written = scene.write_stroke(stroke, elements_of(shape, tolerance))?;
             scene.paint(marker, outline, transform, brush.into(), brush_transform)
         })
     }
 
     /// Encodes a fill without drawing it.
     pub fn define_fill(&mut self, rule: Fill, shape: &impl Shape) -> Geometry {
-        self.define(|scene| scene.write_fill(rule, shape.path_elements(SHAPE_TOLERANCE)))
+        self.define(|scene| scene.write_fill(rule, elements_of(shape, SHAPE_TOLERANCE)))
     }
 
     /// Encodes a stroke without drawing it.
     pub fn define_stroke(&mut self, stroke: &Stroke, shape: &impl Shape) -> Geometry {
-        self.define(|scene| scene.write_stroke(stroke, shape.path_elements(SHAPE_TOLERANCE)))
+        self.define(|scene| scene.write_stroke(stroke, elements_of(shape, SHAPE_TOLERANCE)))
     }
 
     /// Encodes lines, in any order, of which as many leave each point as reach it.
@@ -182,7 +182,7 @@ impl Scene {
         self.add_node(|scene| {
             let tolerance: f64 = scene.begin_path(transform)?;
             let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_fill(rule, shape.path_elements(tolerance))?;
+            let outline: Written = scene.write_fill(rule, elements_of(shape, tolerance))?;
             let paint = Paint { value: scene.streams.groups.len() as u32, flags: PUSH };
             scene.push_path_node(marker, outline, transform, paint)?;
             scene.open_group(255);
@@ -326,7 +326,8 @@ impl Scene {
     pub(crate) fn change_instance(&mut self, slot: Slot, change: impl FnOnce(&mut Instance)) {
         self.arrangement_edits += 1;
         let call: usize = self.streams.nodes.len();
-        let Some(instance) = self.instances.get_mut(slot.index as usize).filter(|_| slot.lineage == self.lineage) else {
+        let Some(instance) = self.instances.get_mut(slot.index as usize).filter(|_| slot.lineage == self.lineage)
+        else {
             return self.fail(Fault::ForeignHandle("slot"), call);
         };
         change(instance);
@@ -334,7 +335,8 @@ impl Scene {
             return self.fail(fault, call);
         }
         // Boxes only grow, so that most changes leave the streams as they are.
-        let (mut group, mut bounds): (u32, Bounds) = (instance.group, instance.part.bounds.transformed(instance.transform));
+        let (mut group, mut bounds): (u32, Bounds) =
+            (instance.group, instance.part.bounds.transformed(instance.transform));
         while let Some(nesting) = self.nestings.get(group as usize) {
             bounds = bounds.intersect(self.streams.node_infos[nesting.push as usize].bounds);
             let content: &mut Bounds = &mut self.streams.groups[group as usize].content;
@@ -437,17 +439,25 @@ impl Scene {
         brush_transform: Option<Affine>,
     ) -> Result<(), Fault> {
         let paint = Paint::write(&mut self.streams, brush, transform, brush_transform)?;
-        let bounds: Bounds = self.push_path_node(marker, outline, transform, Paint { flags: DRAW | paint.flags, ..paint })?;
+        let bounds: Bounds =
+            self.push_path_node(marker, outline, transform, Paint { flags: DRAW | paint.flags, ..paint })?;
         self.cover(bounds);
         Ok(())
     }
 
     #[inline]
-    fn push_path_node(&mut self, marker: usize, outline: Written, transform: Affine, paint: Paint) -> Result<Bounds, Fault> {
+    fn push_path_node(
+        &mut self,
+        marker: usize,
+        outline: Written,
+        transform: Affine,
+        paint: Paint,
+    ) -> Result<Bounds, Fault> {
         let streams: &mut Streams = &mut self.streams;
         let origin: Vec2 = (transform * outline.origin).to_vec2();
         in_range([origin.x, origin.y], "transform")?;
-        let bounds: Bounds = streams.outlines[outline.index as usize].bounds.transformed(transform.with_translation(origin));
+        let bounds: Bounds =
+            streams.outlines[outline.index as usize].bounds.transformed(transform.with_translation(origin));
         let index: usize = streams.exact_transforms.len() - 1;
         let safe: bool = (SMALLEST_SAFE..=1.0 / SMALLEST_SAFE).contains(&streams.exact_transforms[index].scale);
         streams.node_infos.push(NodeInfo { bounds, transform: index as u32, z: 0.0, id: NONE });

@@ -50,14 +50,26 @@ impl Segment {
     #[inline]
     pub fn start_tangent(&self) -> Vec2 {
         let [p0, p1, p2, p3]: [Point; 4] = self.points;
-        (if p1 != p0 { p1 } else if p2 != p0 { p2 } else { p3 }) - p0
+        (if p1 != p0 {
+            p1
+        } else if p2 != p0 {
+            p2
+        } else {
+            p3
+        }) - p0
     }
 
     /// Its direction where it ends; zero only if it has no length.
     #[inline]
     pub fn end_tangent(&self) -> Vec2 {
         let [p0, p1, p2, p3]: [Point; 4] = self.points;
-        p3 - if p2 != p3 { p2 } else if p1 != p3 { p1 } else { p0 }
+        p3 - if p2 != p3 {
+            p2
+        } else if p1 != p3 {
+            p1
+        } else {
+            p0
+        }
     }
 }
 
@@ -94,7 +106,8 @@ impl<const EXACT: bool> Iterator for Segments<'_, EXACT> {
             if EXACT { point + widen(self.streams.residuals[self.point + offset]) } else { point }
         };
         let (start, end): (Point, Point) = (read(0), read(degree));
-        let points: [Point; 4] = if degree == 1 { [start, start, end, end] } else { [start, read(1), read(degree - 1), end] };
+        let points: [Point; 4] =
+            if degree == 1 { [start, start, end, end] } else { [start, read(1), read(degree - 1), end] };
         self.point += degree + usize::from(tag & SUBPATH_END != 0);
         Some(Segment { tag, points })
     }

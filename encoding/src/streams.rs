@@ -84,13 +84,36 @@ pub struct Streams {
 macro_rules! each_stream {
     ($streams:expr, $visit:ident) => {{
         let Streams {
-            tags, points, residuals, transforms, exact_transforms, styles, outlines, outline_infos,
-            dashed, nodes, node_infos, groups, gradients, intervals,
+            tags,
+            points,
+            residuals,
+            transforms,
+            exact_transforms,
+            styles,
+            outlines,
+            outline_infos,
+            dashed,
+            nodes,
+            node_infos,
+            groups,
+            gradients,
+            intervals,
         } = $streams;
         [
-            $visit(tags), $visit(points), $visit(residuals), $visit(transforms), $visit(exact_transforms),
-            $visit(styles), $visit(outlines), $visit(outline_infos), $visit(dashed), $visit(nodes),
-            $visit(node_infos), $visit(groups), $visit(gradients), $visit(intervals),
+            $visit(tags),
+            $visit(points),
+            $visit(residuals),
+            $visit(transforms),
+            $visit(exact_transforms),
+            $visit(styles),
+            $visit(outlines),
+            $visit(outline_infos),
+            $visit(dashed),
+            $visit(nodes),
+            $visit(node_infos),
+            $visit(groups),
+            $visit(gradients),
+            $visit(intervals),
         ]
     }};
 }
@@ -133,6 +156,10 @@ impl Streams {
     /// The clip stack's input for this part alone: each node's kind and box, in the part's space.
     pub fn clip_nodes(&self) -> impl ExactSizeIterator<Item = ClipNode> {
         let nodes = self.nodes.iter().enumerate();
-        nodes.map(|(index, node)| ClipNode { bounds: self.node_bounds(index), kind: node.flags & (PUSH | POP), padding: 0 })
+        nodes.map(|(index, node)| ClipNode {
+            bounds: self.node_bounds(index),
+            kind: node.flags & (PUSH | POP),
+            padding: 0,
+        })
     }
 }

@@ -17,7 +17,7 @@
 
 use kurbo::{CubicBez, Point, Vec2};
 
-use crate::flatten::{ARC_TOLERANCE, Curve, LineSink, MIN_ARC_STEPS, SMOOTH_JOIN, THIN_STROKE, line_count};
+use crate::flatten::{ARC_TOLERANCE, Curve, LineSink, MIN_ARC_STEPS, SMOOTH_JOIN, Steps, THIN_STROKE};
 use crate::records::{POINTED, ROUND, Style};
 use crate::segments::Segment;
 use crate::tags::{START_CAP, SUBPATH_END};
@@ -55,15 +55,18 @@ impl Pen {
     #[inline]
     pub fn new(style: Style, scale: f64) -> Self {
         let radius = f64::from(style.radius);
-        let steps_per_radian: f64 =
-            (radius * scale / f64::from(8.0 * ARC_TOLERANCE)).sqrt().clamp(f64::from(MIN_ARC_STEPS), MAX_STEPS_PER_RADIAN);
+        let steps_per_radian: f64 = (radius * scale / f64::from(8.0 * ARC_TOLERANCE))
+            .sqrt()
+            .clamp(f64::from(MIN_ARC_STEPS), MAX_STEPS_PER_RADIAN);
         Self {
             style,
             radius,
             scale,
             steps_per_radian,
             // An upper bound on the cosine of one step, from its series.
-            one_step: radius * radius * (1.0 - 0.5 / steps_per_radian.powi(2) + 1.0 / (24.0 * steps_per_radian.powi(4))),
+            one_step: radius
+                * radius
+                * (1.0 - 0.5 / steps_per_radian.powi(2) + 1.0 / (24.0 * steps_per_radian.powi(4))),
             smooth: (f64::from(SMOOTH_JOIN) / scale).powi(2),
         }
     }
@@ -85,15 +88,18 @@ impl Pen {
     #[inline]
     pub fn step_count(&self, curve: &Curve) -> u32 {
         let widening: f64 = if self.radius * self.scale > f64::from(THIN_STROKE) { 2.0 } else { 1.0 };
-        line_count(curve.deviation() * self.scale * widening)
+        curve.line_count(self.scale * widening)
     }
 
     /// The bar at `centre`, square to `tangent`; or to the x axis if that is zero.
     #[inline(always)]
     pub fn bar<S: LineSink>(&self, centre: Point, tangent: Vec2, sink: &S) -> Bar<S::Vertex> {
         let squared: f64 = tangent.hypot2();
-        let normal: Vec2 =
-            if squared > 0.0 { tangent.turn_90() * (self.radius / squared.sqrt()) } else { Vec2::new(0.0, self.radius) };
+        let normal: Vec2 = if squared > 0.0 {
+            tangent.turn_90() * (self.radius / squared.sqrt())
+        } else {
+            Vec2::new(0.0, self.radius)
+        };
         bar_along(centre, normal, sink)
     }
 
@@ -142,14 +148,19 @@ impl Pen {
         [mut from, end]: [Bar<S::Vertex>; 2],
         sink: &mut S,
     ) {
-        let step: f64 = 1.0 / f64::from(count);
+        let steps = Steps::new(count);
         for index in 1..=count {
             let to: Bar<S::Vertex> = if index == count {
                 end
             } else {
-                self.bar(curve.vertex(index, step), curve.tangent(f64::from(index) * step), sink)
+                let t: f64 = f64::from(index) * steps.length;
+                self.bar(curve.vertex(t, steps), curve.tangent(t), sink)
             };
-            if gentle { sides(from, to, sink) } else { self.sweep(from, to, sink) }
+            if gentle {
+                sides(from, to, sink)
+            } else {
+                self.sweep(from, to, sink)
+            }
             from = to;
         }
     }
@@ -277,7 +288,9 @@ fn small_step<S: LineSink>(from: Bar<S::Vertex>, to: Bar<S::Vertex>, sink: &mut 
         let along: f64 = if crossing.abs() < 1.0 { crossing } else { 1_f64.copysign(right - left) };
         [sink.vertex(from.centre + from.normal * along); 2]
     };
-    for (a, b, apex, forward) in [(from.left, to.left, apexes[0], left >= 0.0), (to.right, from.right, apexes[1], right >= 0.0)] {
+    for (a, b, apex, forward) in
+        [(from.left, to.left, apexes[0], left >= 0.0), (to.right, from.right, apexes[1], right >= 0.0)]
+    {
         let (a, b): (S::Vertex, S::Vertex) = if forward { (a, b) } else { (b, a) };
         sink.line(a, b);
         sink.line(b, apex);

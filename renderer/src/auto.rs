@@ -57,7 +57,8 @@ impl Chooser {
 }
 
 fn hardware_renderer() -> Option<GpuRenderer> {
-    let adapter: wgpu::Adapter = find_adapter().ok().filter(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)?;
+    let adapter: wgpu::Adapter =
+        find_adapter().ok().filter(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)?;
     let (device, queue): (wgpu::Device, wgpu::Queue) = open_device(&adapter).ok()?;
     GpuRenderer::new(&device, &queue, None).ok()
 }

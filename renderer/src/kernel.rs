@@ -71,11 +71,16 @@ impl Kernel {
                     view_dimension: wgpu::TextureViewDimension::D2,
                 },
             };
-            wgpu::BindGroupLayoutEntry { binding: binding.slot, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+            wgpu::BindGroupLayoutEntry {
+                binding: binding.slot,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty,
+                count: None,
+            }
         };
         let entries: Vec<wgpu::BindGroupLayoutEntry> = shader.bindings.iter().map(entry).collect();
-        let layout: BindGroupLayout =
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(shader.name), entries: &entries });
+        let layout: BindGroupLayout = device
+            .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(shader.name), entries: &entries });
         Self { device: device.clone(), cache: cache.cloned(), shader, layout, compiled: Mutex::default() }
     }
 
@@ -89,11 +94,16 @@ impl Kernel {
             } else {
                 let &(_, buffer) = buffers.iter().find(|(name, _)| *name == binding.name)?;
                 let size: u64 = if binding.access == Access::Uniform { UNIFORM_STRIDE.into() } else { limit };
-                wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: 0, size: wgpu::BufferSize::new(size.min(buffer.size() & !3)) })
+                wgpu::BindingResource::Buffer(wgpu::BufferBinding {
+                    buffer,
+                    offset: 0,
+                    size: wgpu::BufferSize::new(size.min(buffer.size() & !3)),
+                })
             };
             Some(wgpu::BindGroupEntry { binding: binding.slot, resource })
         };
-        let given = |binding: &Binding| entry(binding).unwrap_or_else(|| panic!("{} lacks {}", self.shader.name, binding.name));
+        let given =
+            |binding: &Binding| entry(binding).unwrap_or_else(|| panic!("{} lacks {}", self.shader.name, binding.name));
         let entries: Vec<wgpu::BindGroupEntry<'_>> = self.shader.bindings.iter().map(given).collect();
         let label: Option<&str> = Some(self.shader.name);
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries })
@@ -107,7 +117,13 @@ impl Kernel {
         uniform: u32,
         groups: [u32; 2],
     ) -> Dispatch {
-        Dispatch { name: self.shader.name, pipeline: self.pipeline(entry, switches), bind_group: bind_group.clone(), uniform, groups }
+        Dispatch {
+            name: self.shader.name,
+            pipeline: self.pipeline(entry, switches),
+            bind_group: bind_group.clone(),
+            uniform,
+            groups,
+        }
     }
 
     pub(crate) fn pipeline(&self, entry: &'static str, switches: &Switches) -> ComputePipeline {
@@ -127,7 +143,10 @@ impl Kernel {
             layout: Some(&layout),
             module: module.get_or_insert_with(|| self.module()),
             entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions { constants: &constants, zero_initialize_workgroup_memory: false },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants: &constants,
+                zero_initialize_workgroup_memory: false,
+            },
             cache: self.cache.as_ref(),
         });
         pipelines.push((entry, switches.into(), pipeline.clone()));
@@ -137,9 +156,15 @@ impl Kernel {
     fn module(&self) -> wgpu::ShaderModule {
         let subgroups: bool = self.device.features().contains(wgpu::Features::SUBGROUP);
         let source: &str = if subgroups { self.shader.with_subgroups } else { self.shader.portable };
-        let descriptor = wgpu::ShaderModuleDescriptor { label: Some(self.shader.name), source: wgpu::ShaderSource::Wgsl(source.into()) };
-        let checks =
-            wgpu::ShaderRuntimeChecks { force_loop_bounding: false, int_div_checks: false, ..wgpu::ShaderRuntimeChecks::checked() };
+        let descriptor = wgpu::ShaderModuleDescriptor {
+            label: Some(self.shader.name),
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        };
+        let checks = wgpu::ShaderRuntimeChecks {
+            force_loop_bounding: false,
+            int_div_checks: false,
+            ..wgpu::ShaderRuntimeChecks::checked()
+        };
         // SAFETY: Bounds checks stay on. Every loop of these shaders counts up to a finite bound,
         // halves a span or clears a bit, and every integer divisor is a constant or at least 1.
         unsafe { self.device.create_shader_module_trusted(descriptor, checks) }
@@ -158,7 +183,10 @@ pub(crate) fn storage_buffer(device: &Device, what: &'static str, size: u64) -> 
     if size > limit {
         return Err(RenderError::TooLarge { what, needed: size, limit });
     }
-    let usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_SRC | wgpu::BufferUsages::COPY_DST;
+    let usage = wgpu::BufferUsages::STORAGE
+        | wgpu::BufferUsages::UNIFORM
+        | wgpu::BufferUsages::COPY_SRC
+        | wgpu::BufferUsages::COPY_DST;
     Ok(device.create_buffer(&wgpu::BufferDescriptor { label: Some(what), size, usage, mapped_at_creation: false }))
 }
 
@@ -172,7 +200,9 @@ pub(crate) fn guarded<T>(device: &Device, work: impl FnOnce() -> Result<T, Rende
         first = first.or(pollster::block_on(scope.pop()));
     }
     match (first, result) {
-        (Some(error @ wgpu::Error::OutOfMemory { .. }), _) | (Some(error), Ok(_)) => Err(RenderError::Device(error.to_string())),
+        (Some(error @ wgpu::Error::OutOfMemory { .. }), _) | (Some(error), Ok(_)) => {
+            Err(RenderError::Device(error.to_string()))
+        }
         (_, result) => result,
     }
 }

@@ -38,7 +38,9 @@ pub mod stages;
 
 pub use error::RenderError;
 pub use image;
-pub use inkfold_encoding::{self as encoding, Drawn, Geometry, Handle, Part, Placed, Scene, SceneError, Slot, kurbo, peniko};
+pub use inkfold_encoding::{
+    self as encoding, Drawn, Geometry, Handle, Part, Placed, Scene, SceneError, Slot, kurbo, peniko,
+};
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;
 pub use params::{Antialias, Region, RenderParams};

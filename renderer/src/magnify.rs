@@ -5,7 +5,7 @@
 //! pressed onto that frame, which changes no winding inside. The frame is the whole image's, so
 //! that every region gets the same lines.
 
-use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull, line_count, max_scale};
+use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull, max_scale};
 use inkfold_encoding::grid::MAX_REACH;
 use inkfold_encoding::kurbo::{Affine, BezPath, CubicBez, ParamCurve, Point, Rect, Vec2};
 use inkfold_encoding::peniko::Color;
@@ -120,13 +120,15 @@ pub(crate) enum Magnified {
 pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect) -> Result<Magnified, RenderError> {
     let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
     let transform: Affine = outer * streams.node_transform(node);
-    let mut clipper = Clipper { transform, scale: max_scale(transform), frame: image.inflate(1.0, 1.0), edges: Vec::new() };
+    let mut clipper =
+        Clipper { transform, scale: max_scale(transform), frame: image.inflate(1.0, 1.0), edges: Vec::new() };
     // Beyond this even `f64` has nothing left of a pixel, and squares overflow.
     if !streams.outlines[outline as usize].bounds.under(transform).size().max_side().lt(&1e150) {
         return Err(RenderError::NonFinite("size of a path on screen"));
     }
     if flags & RECT != 0 && is_upright(transform) {
-        let corners: Vec<Point> = streams.segments::<true>(outline).map(|side| clipper.vertex(side.points[0])).collect();
+        let corners: Vec<Point> =
+            streams.segments::<true>(outline).map(|side| clipper.vertex(side.points[0])).collect();
         return Ok(Magnified::Rect(Rect::from_points(clipper.press(corners[0]), clipper.press(corners[2]))));
     }
     match streams.dashed.binary_search_by_key(&outline, |&(index, _)| index) {
@@ -142,6 +144,9 @@ pub(crate) fn is_upright(transform: Affine) -> bool {
     let [a, b, c, d, ..]: [f64; 6] = transform.as_coeffs();
     (b == 0.0 && c == 0.0) || (a == 0.0 && d == 0.0)
 }
+
+/// Picks a coordinate.
+type Axis = fn(Point) -> f64;
 
 struct Clipper {
     transform: Affine,
@@ -189,7 +194,7 @@ impl Clipper {
 
     fn fill(&mut self, bezier: CubicBez) {
         let curve = Curve::new(&bezier);
-        let count: u32 = if self.sees(hull(&bezier), 0.0) { line_count(curve.deviation() * self.scale) } else { 1 };
+        let count: u32 = if self.sees(hull(&bezier), 0.0) { curve.line_count(self.scale) } else { 1 };
         if count > LINES_PER_LEAF && resolves(&bezier, &curve, 0.0) {
             let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
             self.fill(near);
@@ -263,7 +268,7 @@ impl Clipper {
 
 /// Whether halving a curve still gains anything, beside the rounding of its points and the size of its stroke.
 fn resolves(bezier: &CubicBez, curve: &Curve, radius: f64) -> bool {
-    curve.deviation() > bezier.p0.to_vec2().length() * 1e-13 + radius * 1e-7
+    curve.squared_deviation().sqrt() > bezier.p0.to_vec2().length() * 1e-13 + radius * 1e-7
 }
 
 impl LineSink for Clipper {
@@ -276,13 +281,13 @@ impl LineSink for Clipper {
     fn line(&mut self, from: Point, to: Point) {
         let Rect { x0, y0, x1, y1 } = self.frame;
         // Cut from the middle and from the nearer end: both are far more precise than a distant end.
-        let cut = |limit: f64, along: fn(Point) -> f64| -> Point {
+        let cut = |limit: f64, along: Axis| -> Point {
             let direction: Vec2 = (to - from) / (along(to) - along(from));
             let distance = |point: &Point| -> f64 { (along(*point) - limit).abs() };
             let nearest = [from, from.midpoint(to), to].into_iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
             nearest.map_or(from, |base| base + direction * (limit - along(base)))
         };
-        let (x, y): (fn(Point) -> f64, fn(Point) -> f64) = (|point| point.x, |point| point.y);
+        let (x, y): (Axis, Axis) = (|point| point.x, |point| point.y);
         let mut cuts: Vec<Point> = Vec::new();
         for (limit, along) in [(x0, x), (x1, x), (y0, y), (y1, y)] {
             if (along(from) < limit) != (along(to) < limit) {

@@ -114,7 +114,8 @@ impl RenderParams {
             return Err(RenderError::NonFinite("background"));
         }
         let region: Region = self.region.unwrap_or(self.whole());
-        let fits = |start: u32, length: u32, side: u32| -> bool { length > 0 && start < side && length <= side - start };
+        let fits =
+            |start: u32, length: u32, side: u32| -> bool { length > 0 && start < side && length <= side - start };
         if fits(region.x, region.width, width) && fits(region.y, region.height, height) {
             Ok(region)
         } else {

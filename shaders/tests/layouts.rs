@@ -10,7 +10,8 @@ fn shared_structs_match_nagas_layouts() {
     for rust in structs {
         let (_, wgsl) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(rust.name)).unwrap();
         let naga::TypeInner::Struct { members, span } = &wgsl.inner else { panic!("{} is no struct", rust.name) };
-        let offsets: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
+        let offsets: Vec<_> =
+            members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize)).collect();
         let expected: Vec<_> = rust.fields.iter().map(|field| (field.name, field.offset)).collect();
         assert_eq!((offsets, *span as usize), (expected, rust.size), "{}", rust.name);
     }

@@ -11,6 +11,7 @@ import package::dispatch::group_index;
 import package::frame::frame;
 
 const THREADS = GROUP_SIZE;
+const ROWS = WIDE_PLANES * TILE;
 
 override ACCURATE: bool;
 

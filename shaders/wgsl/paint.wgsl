@@ -2,7 +2,7 @@
 //
 // The tile's entries are taken in batches, as many as fit in the accumulators. All threads share
 // out a batch's segments, whichever entry they belong to; then each blends the entries, in order,
-// into its own two pixels.
+// into its own four pixels.
 //
 // A tile stops early, and is saved for the next round, when it meets segments of a later window or
 // has spent its budget of steps. Pixels are RGBA8 throughout, so stopping changes no result.
@@ -10,14 +10,14 @@
 // Dispatch:  one workgroup per tile, for each round.
 // Writes:    image, once the tile is finished.
 
-import package::color::{pack_color, unpack_color};
-import package::composite::{Pixel, apply_entry, attenuate, restore_pixel, save_pixel, state};
-import package::coverage::{ROWS, add_at, add_segment, clear_rows, sum_rows};
+import package::color::{pack_colors, unpack_colors};
+import package::composite::{Pixels, apply_entry, attenuate, pixels, restore_pixels, save_pixels, state};
+import package::coverage::{Planes, add_at, add_segment, clear_rows, sum_rows};
 import package::frame::frame;
-import package::tile_list::{IS_DENSE, entries, list_entries, planes_of};
+import package::tile_list::{Entry, IS_DENSE, entries, list_entries, planes_of};
 import package::workgroup_scan::thread_sums;
 
-const THREADS = TILE * TILE / 2u;
+const THREADS = PAINT_GROUP_SIZE;
 alias Sum = vec2u;
 
 override ACCURATE: bool;
@@ -25,8 +25,11 @@ override ACCURATE: bool;
 override GROUPS: bool;
 override GRADIENTS: bool;
 
+// Workgroup memory is what limits the tiles in flight, so less of it is faster, though batches shrink.
+override ROWS: u32 = select(32u, 48u, ACCURATE);
+
 // Bounds the steps of one batch.
-const MOST_BATCH_SEGMENTS = 2048u;
+const MOST_BATCH_SEGMENTS = 1024u;
 
 @group(0) @binding(3) var<storage> segments: array<vec2u>;
 @group(0) @binding(6) var image: texture_storage_2d<rgba8unorm, write>;
@@ -44,10 +47,18 @@ fn batch_end(first: u32, count: u32) -> u32 {
     return end;
 }
 
+// Entries from `first` to `end`. One that does not fit alone is taken in slices of the tile's rows.
+struct Batch { first: u32, end: u32, slice_top: u32, slice_height: u32 }
+
+fn planes_in(batch: Batch, index: u32) -> Planes {
+    var planes = planes_of(entries[index], thread_sums[index].x - thread_sums[batch.first].x);
+    planes.top += batch.slice_top;
+    planes.height = min(planes.height - batch.slice_top, batch.slice_height);
+    return planes;
+}
+
 // Returns the steps that it took.
-fn add_dense_runs(local: u32, index: u32, first_row: u32) -> u32 {
-    let entry = entries[index];
-    let planes = planes_of(entry, first_row);
+fn add_dense_runs(local: u32, entry: Entry, planes: Planes) -> u32 {
     let runs = segments[entry.first_segment - 1u].x;
     for (var two = local; two < planes.count * planes.height * TILE / 2u; two += THREADS) {
         let row = 2u * two / TILE;
@@ -56,16 +67,16 @@ fn add_dense_runs(local: u32, index: u32, first_row: u32) -> u32 {
         for (var run = 1u; run <= runs; run++) {
             sum += segments[entry.first_segment - run * DENSE_RUN + stored];
         }
-        add_at(first_row + row, 2u * two % TILE, i32(sum.x));
-        add_at(first_row + row, 2u * two % TILE + 1u, i32(sum.y));
+        add_at(planes.first_row + row, 2u * two % TILE, i32(sum.x));
+        add_at(planes.first_row + row, 2u * two % TILE + 1u, i32(sum.y));
     }
-    return (runs + 1u) * planes.count;
+    return (runs + 1u) * planes.count * 2u;
 }
 
 // Leaves the batch's windings in the accumulators, and returns the most steps that it can have taken.
-fn accumulate(local: u32, first: u32, end: u32) -> u32 {
-    let before = thread_sums[first];
-    let size = thread_sums[end] - before;
+fn accumulate(local: u32, batch: Batch) -> u32 {
+    let before = thread_sums[batch.first];
+    let size = min(thread_sums[batch.end] - before, vec2u(ROWS, NONE));
     if size.x == 0u {
         return 0u;
     }
@@ -76,20 +87,20 @@ fn accumulate(local: u32, first: u32, end: u32) -> u32 {
     let lane_bits = firstLeadingBit(clamp(THREADS / max(size.y, 1u), 1u, TILE));
     for (var task = local; task < (size.y << lane_bits); task += THREADS) {
         let segment = before.y + (task >> lane_bits);
-        var index = first;
-        for (var span = end - first; span > 1u; span -= span / 2u) {
+        var index = batch.first;
+        for (var span = batch.end - batch.first; span > 1u; span -= span / 2u) {
             index += select(0u, span / 2u, thread_sums[index + span / 2u].y <= segment);
         }
-        let entry = entries[index];
-        let sums = thread_sums[index];
+        let stored = entries[index].first_segment + segment - thread_sums[index].y;
         let lanes = 1u << lane_bits;
-        add_segment(planes_of(entry, sums.x - before.x), segments[entry.first_segment + segment - sums.y], task & (lanes - 1u), lanes);
+        add_segment(planes_in(batch, index), segments[stored], task & (lanes - 1u), lanes);
     }
-    var steps = BATCH_STEPS + size.y * SEGMENT_STEPS;
+    // Slices share out the rows, and so the steps.
+    var steps = select(0u, BATCH_STEPS + size.y * SEGMENT_STEPS, batch.slice_top == 0u);
     if frame.dense == 1u {
-        for (var index = first; index < end; index++) {
+        for (var index = batch.first; index < batch.end; index++) {
             if (entries[index].info & IS_DENSE) != 0u {
-                steps += add_dense_runs(local, index, thread_sums[index].x - before.x);
+                steps += add_dense_runs(local, entries[index], planes_in(batch, index));
             }
         }
     }
@@ -99,33 +110,58 @@ fn accumulate(local: u32, first: u32, end: u32) -> u32 {
     return steps;
 }
 
-fn write_pixel(corner: vec2i, pixel: Pixel) {
-    let at = corner + vec2i(pixel.at);
-    if all(vec2f(at) >= frame.region.min) && all(vec2f(at) < frame.region.max) {
-        textureStore(image, at + frame.texel_offset, unpack4x8unorm(pack_color(pixel.color)));
+// Returns the most steps that it can have taken.
+fn paint_batch(local: u32, corner: vec2i, first: u32, end: u32, depths: ptr<function, vec2u>) -> u32 {
+    var batch = Batch(first, end, 0u, TILE);
+    var height = 1u;
+    if ACCURATE && thread_sums[end].x - thread_sums[first].x > ROWS {
+        let planes = planes_of(entries[first], 0u);
+        batch.slice_height = ROWS / planes.count;
+        height = planes.height;
+    }
+    var steps = (end - first) * ENTRY_STEPS;
+    let outer = *depths;
+    for (; batch.slice_top < height; batch.slice_top += batch.slice_height) {
+        steps += accumulate(local, batch);
+        *depths = outer;
+        for (var index = first; index < end; index++) {
+            let entry = entries[index];
+            let kind = select(vec2u(1u, 0u), vec2u(0u, 1u), (entry.info & LAYER) != 0u) * u32(GROUPS);
+            *depths -= kind * ((entry.info & POP) / POP);
+            apply_entry(corner, entry, planes_in(batch, index), *depths);
+            *depths += kind * (entry.info & PUSH);
+        }
+    }
+    return steps;
+}
+
+fn write_pixels(corner: vec2i) {
+    let colors = pack_colors(pixels.colors);
+    for (var index = 0; index < 4; index++) {
+        let at = corner + vec2i(pixels.at) + vec2i(index, 0);
+        if all(vec2f(at) >= frame.region.min) && all(vec2f(at) < frame.region.max) {
+            textureStore(image, at + frame.texel_offset, unpack4x8unorm(colors[index]));
+        }
     }
 }
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local: u32) {
     let tile = id.y * frame.tiles.x + id.x;
-    let header = tile * frame.state_stride;
+    let header = tile * (frame.state_stride / 4u);
     let corner = (frame.first_tile + vec2i(id.xy)) * i32(TILE);
-    // 32 threads have four whole rows, so a small draw leaves the others idle together.
-    let at = vec2u(local % TILE, local / 32u * 4u + local / TILE % 2u);
-    var upper = Pixel(at, unpack_color(frame.background), 0u, 0u, 255u);
-    var lower = Pixel(at + vec2u(0u, 2u), upper.color, 0u, 0u, 255u);
+    pixels = Pixels(tile, vec2u(4u * local % TILE, 4u * local / TILE), unpack_colors(vec4u(frame.background)), vec4u(), vec4u(), vec4u(255u));
     var cursor = 0u;
     // The clips and the layers that are open in this tile.
     var depths = vec2u();
     if frame.round > 0u {
-        cursor = state[header];
-        if cursor == NONE || state[header + 3u] > frame.window {
+        let saved = state[header];
+        if saved.x == NONE || saved.y > frame.window {
             return;
         }
-        depths = vec2u(state[header + 1u], state[header + 2u]);
-        restore_pixel(tile, &upper);
-        restore_pixel(tile, &lower);
+        cursor = saved.x;
+        depths = saved.zw;
+        restore_pixels();
         storageBarrier();
     }
 
@@ -137,24 +173,14 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         let listed = list_entries(id.xy, local, &cursor, depths);
         if GROUPS && listed.starts_afresh {
             depths = vec2u();
-            attenuate(&upper, 0u);
-            attenuate(&lower, 0u);
+            attenuate(vec4u());
         }
         steps += LIST_STEPS;
         var first = 0u;
         while first < listed.count && (steps < frame.step_budget || first == 0u) {
             let end = batch_end(first, listed.count);
-            steps += accumulate(local, first, end) + (end - first) * ENTRY_STEPS;
-            let first_row = thread_sums[first].x;
-            for (; first < end; first++) {
-                let entry = entries[first];
-                let planes = planes_of(entry, thread_sums[first].x - first_row);
-                let kind = select(vec2u(1u, 0u), vec2u(0u, 1u), (entry.info & LAYER) != 0u);
-                depths -= select(vec2u(), kind, GROUPS && (entry.info & POP) != 0u);
-                apply_entry(tile, corner, &upper, entry, planes, depths);
-                apply_entry(tile, corner, &lower, entry, planes, depths);
-                depths += select(vec2u(), kind, GROUPS && (entry.info & PUSH) != 0u);
-            }
+            steps += paint_batch(local, corner, first, end, &depths);
+            first = end;
         }
         if first < listed.count {
             writes_cursor = listed.entry == first;
@@ -167,16 +193,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     }
 
     if frame.resumable == 1u && writes_cursor {
-        state[header] = select(NONE, cursor, stopped);
-        state[header + 1u] = depths.x;
-        state[header + 2u] = depths.y;
-        state[header + 3u] = window;
+        state[header] = vec4u(select(NONE, cursor, stopped), window, depths);
     }
     if stopped {
-        save_pixel(tile, upper);
-        save_pixel(tile, lower);
+        save_pixels();
     } else {
-        write_pixel(corner, upper);
-        write_pixel(corner, lower);
+        write_pixels(corner);
     }
 }

@@ -57,9 +57,12 @@ pub(crate) fn stroke(stroke: &usvg::Stroke) -> Stroke {
 pub(crate) fn paint(paint: &usvg::Paint, opacity: f32) -> Option<Paint> {
     let (mut gradient, base): (Gradient, &usvg::BaseGradient) = match paint {
         usvg::Paint::Color(solid) => return Some(Paint { brush: color(*solid, opacity).into(), transform: None }),
-        usvg::Paint::LinearGradient(line) => (Gradient::new_linear((line.x1(), line.y1()), (line.x2(), line.y2())), line),
+        usvg::Paint::LinearGradient(line) => {
+            (Gradient::new_linear((line.x1(), line.y1()), (line.x2(), line.y2())), line)
+        }
         usvg::Paint::RadialGradient(circles) => {
-            let (focus, centre): ((f32, f32), (f32, f32)) = ((circles.fx(), circles.fy()), (circles.cx(), circles.cy()));
+            let (focus, centre): ((f32, f32), (f32, f32)) =
+                ((circles.fx(), circles.fy()), (circles.cx(), circles.cy()));
             (Gradient::new_two_point_radial(focus, circles.fr().get(), centre, circles.r().get()), circles)
         }
         usvg::Paint::Pattern(_) => return None,
@@ -74,7 +77,8 @@ pub(crate) fn paint(paint: &usvg::Paint, opacity: f32) -> Option<Paint> {
         usvg::SpreadMethod::Reflect => Extend::Reflect,
         usvg::SpreadMethod::Repeat => Extend::Repeat,
     };
-    let stop = |stop: &usvg::Stop| ColorStop::from((stop.offset().get(), color(stop.color(), stop.opacity().get() * opacity)));
+    let stop =
+        |stop: &usvg::Stop| ColorStop::from((stop.offset().get(), color(stop.color(), stop.opacity().get() * opacity)));
     gradient.stops.extend(base.stops().iter().map(stop));
     Some(Paint { brush: gradient.into(), transform: Some(affine(base.transform())) })
 }

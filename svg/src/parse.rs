@@ -27,7 +27,8 @@ impl Default for Options {
 /// # Errors
 /// If it is malformed, or has text, images or foreign objects.
 pub fn parse_tree(data: &[u8], options: &Options) -> Result<usvg::Tree, SvgError> {
-    let data: Cow<'_, [u8]> = if data.starts_with(&[0x1f, 0x8b]) { usvg::decompress_svgz(data)?.into() } else { data.into() };
+    let data: Cow<'_, [u8]> =
+        if data.starts_with(&[0x1f, 0x8b]) { usvg::decompress_svgz(data)?.into() } else { data.into() };
     let text: &str = std::str::from_utf8(&data).map_err(|_| usvg::Error::NotAnUtf8Str)?;
     let parsing = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
     let xml = roxmltree::Document::parse_with_options(text, parsing).map_err(usvg::Error::ParsingFailed)?;

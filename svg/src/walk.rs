@@ -33,7 +33,9 @@ impl<C: Canvas> Walker<'_, C> {
                 match node {
                     Node::Group(group) => self.group(group, transform * affine(group.transform()), opacity)?,
                     Node::Path(path) => self.path(path, transform, opacity)?,
-                    Node::Text(text) => self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity)?,
+                    Node::Text(text) => {
+                        self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity)?
+                    }
                     Node::Image(_) => self.canvas.unsupported("an image")?,
                 }
             }
@@ -90,7 +92,8 @@ impl<C: Canvas> Walker<'_, C> {
     }
 
     fn paint(&mut self, source: &usvg::Paint, opacity: f32) -> Result<Option<Paint>, SvgError> {
-        paint(source, opacity).map_or_else(|| self.canvas.unsupported("a pattern").map(|()| None), |paint| Ok(Some(paint)))
+        paint(source, opacity)
+            .map_or_else(|| self.canvas.unsupported("a pattern").map(|()| None), |paint| Ok(Some(paint)))
     }
 
     /// Returns how many clips it pushed.
@@ -101,11 +104,16 @@ impl<C: Canvas> Walker<'_, C> {
     }
 
     fn push_clip_content(&mut self, content: &Group, transform: Affine) -> Result<u32, SvgError> {
-        let mut shown = content.children().iter().filter(|node| !matches!(node, Node::Path(path) if !path.is_visible()));
+        let mut shown =
+            content.children().iter().filter(|node| !matches!(node, Node::Path(path) if !path.is_visible()));
         match (shown.next(), shown.next()) {
             (Some(Node::Path(path)), None) => {
                 read_path(path.data(), &mut self.elements);
-                self.canvas.push_clip(path.fill().map_or(Fill::NonZero, |fill| rule(fill.rule())), transform, &self.elements);
+                self.canvas.push_clip(
+                    path.fill().map_or(Fill::NonZero, |fill| rule(fill.rule())),
+                    transform,
+                    &self.elements,
+                );
             }
             (Some(Node::Group(group)), None) => {
                 let transform: Affine = transform * affine(group.transform());

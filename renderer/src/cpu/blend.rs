@@ -1,33 +1,107 @@
 //! Premultiplied RGBA8 arithmetic on columns. It is exact, and the same as `color.wgsl`'s.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u16x16, u32x8};
+use fearless_simd::{u16x16, u16x32, u32x8, u32x16};
 
 use super::BAND;
 use super::coverage::Column;
 
-/// `round(a × b / 255)`
+/// Pixels, or their coverage: of one column, or of two for the widest vectors.
+pub(super) trait Lanes<S: Simd>: SimdInt<S, Element = u32> {
+    /// The same bits, as two halves for each pixel.
+    type Halves: SimdInt<S, Element = u16, ByteVector = Self::ByteVector>;
+}
+
+impl<S: Simd> Lanes<S> for u32x8<S> {
+    type Halves = u16x16<S>;
+}
+
+impl<S: Simd> Lanes<S> for u32x16<S> {
+    type Halves = u16x32<S>;
+}
+
+/// `round(a × b / 255)`, in the upper byte.
 #[inline(always)]
-fn product16<S: Simd>(a: u16x16<S>, b: u16x16<S>) -> u16x16<S> {
-    let wide: u16x16<S> = a * b + 128;
-    (wide + (wide >> 8)) >> 8
+fn scaled<S: Simd, H: SimdInt<S, Element = u16>>(a: H, b: H) -> H {
+    let wide: H = a * b + 128;
+    wide + (wide >> 8)
 }
 
 /// The product of two coverages.
 #[inline(always)]
 pub(super) fn product<S: Simd>(a: u32x8<S>, b: u32x8<S>) -> u32x8<S> {
-    product16(a.bitcast(), b.bitcast()).bitcast()
+    (scaled::<S, u16x16<S>>(a.bitcast(), b.bitcast()) >> 8).bitcast()
 }
 
 #[inline(always)]
-pub(super) fn faded<S: Simd>(pixels: u32x8<S>, share: u32x8<S>) -> u32x8<S> {
-    let (channels, share): (u16x16<S>, u16x16<S>) = (pixels.bitcast(), (share | (share << 16)).bitcast());
-    (product16(channels & 0xff, share) | (product16(channels >> 8, share) << 8)).bitcast()
+pub(super) fn faded<S: Simd, V: Lanes<S>>(pixels: V, share: V) -> V {
+    let (channels, share): (V::Halves, V::Halves) = (pixels.bitcast(), (share | (share << 16)).bitcast());
+    ((scaled(channels & 0xff, share) >> 8) | (scaled(channels >> 8, share) & 0xff00)).bitcast()
 }
 
 #[inline(always)]
-pub(super) fn blend<S: Simd>(source: u32x8<S>, pixels: &mut Column) {
-    *pixels = Column::of(source + faded(pixels.load(source.simd), !source >> 24));
+fn over<S: Simd, V: Lanes<S>>(source: V, backdrop: V) -> V {
+    source + faded(backdrop, !source >> 24)
+}
+
+#[inline(always)]
+fn blend<S: Simd>(source: u32x8<S>, pixels: &mut Column) {
+    *pixels = Column::of(over(source, pixels.load(source.simd)));
+}
+
+#[inline(always)]
+fn load_pair<S: Simd>(simd: S, pair: &[Column; 2]) -> u32x16<S> {
+    u32x16::load_array_ref(simd, bytemuck::cast_ref(pair))
+}
+
+#[inline(always)]
+pub(super) fn store_pair<S: Simd>(vector: u32x16<S>, pair: &mut [Column; 2]) {
+    vector.store_array(bytemuck::cast_mut(pair));
+}
+
+#[inline(always)]
+pub(super) fn blend_all<S: Simd>(source: u32x8<S>, pixels: &mut [Column]) {
+    let (pairs, rest): (&mut [[Column; 2]], &mut [Column]) = pixels.as_chunks_mut();
+    for pair in pairs {
+        store_pair(over(source.combine(source), load_pair(source.simd, pair)), pair);
+    }
+    if let [last] = rest {
+        blend(source, last);
+    }
+}
+
+#[inline(always)]
+pub(super) fn blend_each<S: Simd>(simd: S, sources: &[Column], pixels: &mut [Column]) {
+    let (pairs, rest): (&mut [[Column; 2]], &mut [Column]) = pixels.as_chunks_mut();
+    if let [last] = rest {
+        blend(sources[2 * pairs.len()].load(simd), last);
+    }
+    for (pair, source) in pairs.iter_mut().zip(sources.as_chunks().0) {
+        store_pair(over(load_pair(simd, source), load_pair(simd, pair)), pair);
+    }
+}
+
+#[inline(always)]
+pub(super) fn blend_masked<S: Simd>(color: u32x8<S>, masks: &[Column], pixels: &mut [Column]) {
+    let (simd, (pairs, rest)): (S, (&mut [[Column; 2]], &mut [Column])) = (color.simd, pixels.as_chunks_mut());
+    if let [last] = rest {
+        blend(faded(color, masks[2 * pairs.len()].load(simd)), last);
+    }
+    for (pair, mask) in pairs.iter_mut().zip(masks.as_chunks().0) {
+        store_pair(over(faded(color.combine(color), load_pair(simd, mask)), load_pair(simd, pair)), pair);
+    }
+}
+
+/// Replaces `layer` with itself, faded, over `beneath`.
+#[inline(always)]
+pub(super) fn blend_layer<S: Simd>(opacity: u32x8<S>, beneath: &[Column], layer: &mut [Column]) {
+    let (simd, (pairs, rest)): (S, (&mut [[Column; 2]], &mut [Column])) = (opacity.simd, layer.as_chunks_mut());
+    if let [last] = rest {
+        *last = Column::of(over(faded(last.load(simd), opacity), beneath[2 * pairs.len()].load(simd)));
+    }
+    for (pair, beneath) in pairs.iter_mut().zip(beneath.as_chunks().0) {
+        store_pair(over(faded(load_pair(simd, pair), opacity.combine(opacity)), load_pair(simd, beneath)), pair);
+    }
 }
 
 /// Writes `columns` to `rows`, which begin at row `first` of the band.
@@ -48,8 +122,11 @@ pub(super) fn write_rows<S: Simd>(simd: S, columns: &[Column], first: usize, row
                 (vectors[2 * pair], vectors[2 * pair + 1]) = old[pair].interleave(old[pair + BAND / 2]);
             }
         }
-        for (row, vector) in rows.iter_mut().zip(&vectors[first..]) {
-            row[index * 4 * BAND..][..4 * BAND].copy_from_slice(bytemuck::cast_slice(&vector.to_array().map(u32::to_le)));
+        for (lane, vector) in vectors.into_iter().enumerate() {
+            if let Some(row) = rows.get_mut(lane.wrapping_sub(first)) {
+                row[index * 4 * BAND..][..4 * BAND]
+                    .copy_from_slice(bytemuck::cast_slice(&vector.to_array().map(u32::to_le)));
+            }
         }
     }
     for (row, lane) in rows.into_iter().zip(first..) {

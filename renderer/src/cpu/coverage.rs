@@ -20,8 +20,8 @@ pub(super) const WHOLE_AREA: i32 = 1 << AREA_BITS;
 const NARROW: usize = 24;
 
 /// One value for each row of a band.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(32))]
 pub(super) struct Column(pub(super) [u32; BAND]);
 
 impl Column {
@@ -101,7 +101,9 @@ impl Accumulator {
             }
             at = if narrow { columns.end } else { self.touched.next(false, start..columns.end) };
             if start < at {
-                for ((change, coverage), column) in self.changes[start..at].iter_mut().zip(sink.room(start..at)).zip(start..) {
+                for ((change, coverage), column) in
+                    self.changes[start..at].iter_mut().zip(sink.room(start..at)).zip(start..)
+                {
                     area += std::mem::take(change).load(simd).bitcast::<i32x8<S>>();
                     *coverage = Column::of(apply_rule(area, even_odd));
                     if SAMPLED {
@@ -118,22 +120,33 @@ impl Accumulator {
 
     /// Returns the columns that it changed.
     #[inline(always)]
-    fn add_line<S: Simd>(&mut self, simd: S, origin: Origin, &Line { from, to }: &Line, columns: &Range<usize>) -> Range<usize> {
-        let (top, bottom, winding): ([i32; 2], [i32; 2], f32) = if to[1] > from[1] { (from, to, 1.0) } else { (to, from, -1.0) };
+    fn add_line<S: Simd>(
+        &mut self,
+        simd: S,
+        origin: Origin,
+        &Line { from, to }: &Line,
+        columns: &Range<usize>,
+    ) -> Range<usize> {
+        let (top, bottom, winding): ([i32; 2], [i32; 2], f32) =
+            if to[1] > from[1] { (from, to, 1.0) } else { (to, from, -1.0) };
         let height: f32 = (bottom[1] - top[1]) as f32;
         // x counts pixels from the column of the line's top, and y grid steps from that top.
         let base: i32 = (top[0] >> GRID_BITS) - origin.left;
-        let (start_x, width): (f32, f32) = ((top[0] & (GRID - 1)) as f32 / GRID as f32, (bottom[0] - top[0]) as f32 / GRID as f32);
+        let (start_x, width): (f32, f32) =
+            ((top[0] & (GRID - 1)) as f32 / GRID as f32, (bottom[0] - top[0]) as f32 / GRID as f32);
         let slope: f32 = width / height;
         let band_top: f32 = (origin.top - top[1]) as f32;
         let row_tops = f32x8::from_fn(simd, |row| (row as i32 * GRID) as f32);
         // Clamped in the band's own terms first, where every value is exact.
-        let (enters, leaves): (i32, i32) = ((top[1] - origin.top).max(0), (bottom[1] - origin.top).min(BAND as i32 * GRID));
+        let (enters, leaves): (i32, i32) =
+            ((top[1] - origin.top).max(0), (bottom[1] - origin.top).min(BAND as i32 * GRID));
         let upper: f32x8<S> = row_tops.max(enters as f32).min(leaves as f32);
         let lower: f32x8<S> = (row_tops + GRID as f32).max(enters as f32).min(leaves as f32);
         let total: f32x8<S> = (lower - upper) * (winding * (WHOLE_AREA / GRID) as f32);
-        let (upper_x, lower_x): (f32x8<S>, f32x8<S>) = ((upper + band_top) * slope + start_x, (lower + band_top) * slope + start_x);
-        let ends: [f32; 2] = [(enters as f32 + band_top) * slope + start_x, (leaves as f32 + band_top) * slope + start_x];
+        let (upper_x, lower_x): (f32x8<S>, f32x8<S>) =
+            ((upper + band_top) * slope + start_x, (lower + band_top) * slope + start_x);
+        let ends: [f32; 2] =
+            [(enters as f32 + band_top) * slope + start_x, (leaves as f32 + band_top) * slope + start_x];
         let ends: [i32; 2] = [floor(ends[0]), floor(ends[1])];
         let (first, last): (i32, i32) = (base + ends[0].min(ends[1]), base + ends[0].max(ends[1]));
         let (start, end): (i32, i32) = (columns.start as i32, columns.end as i32);
@@ -141,24 +154,22 @@ impl Accumulator {
             return 0..0;
         }
 
-        let (first, past): (usize, usize) = (first.max(start) as usize, (last + 1).clamp(start, end) as usize);
+        // Most lines lie in one column or two. Treating them alike saves a branch that cannot be predicted.
+        let (first, past): (usize, usize) =
+            (first.max(start) as usize, (last.max(first + 1) + 1).clamp(start, end) as usize);
+        let (left, right): (f32x8<S>, f32x8<S>) = (upper_x.min(lower_x), upper_x.max(lower_x));
+        let per_pixel: f32 = winding * (WHOLE_AREA / GRID) as f32 * height / width.abs().max(0.5 / GRID as f32);
+        let (least, most): (f32x8<S>, f32x8<S>) = (total.min(0.0), total.max(0.0));
         let mut added = i32x8::splat(simd, 0);
-        let mut edge: f32 = (first as i32 - base + 1) as f32;
-        if ends[0] == ends[1] && first < past {
-            added = (total * ((upper_x + lower_x) * -0.5 + edge)).to_int();
-            add(simd, &mut self.changes[first], added);
-        } else if first < past {
-            let (left, right): (f32x8<S>, f32x8<S>) = (upper_x.min(lower_x), upper_x.max(lower_x));
-            let per_pixel: f32 = winding * (WHOLE_AREA / GRID) as f32 / slope.abs();
-            for change in &mut self.changes[first..past] {
-                let (enters, leaves): (f32x8<S>, f32x8<S>) = (left.max(edge - 1.0).min(right), left.max(edge).min(right));
-                // Rounding in a steep line's x must not add to its height.
-                let before: f32x8<S> = ((enters - left) * per_pixel).max(total.min(0.0)).min(total.max(0.0));
-                let within: f32x8<S> = right.simd_le(edge).select(total - before, (leaves - enters) * per_pixel);
-                let sum: i32x8<S> = (before + within * ((enters + leaves) * -0.5 + edge).min(1.0)).to_int();
-                add(simd, change, sum - added);
-                (added, edge) = (sum, edge + 1.0);
-            }
+        let mut edge = f32x8::splat(simd, (first as i32 - base + 1) as f32);
+        for change in &mut self.changes[first..past] {
+            let (enters, leaves): (f32x8<S>, f32x8<S>) = (left.max(edge - 1.0).min(right), left.max(edge).min(right));
+            // Rounding in a steep line's x must not add to its height.
+            let before: f32x8<S> = ((enters - left) * per_pixel).max(least).min(most);
+            let within: f32x8<S> = right.simd_le(edge).select(total - before, (leaves - enters) * per_pixel);
+            let sum: i32x8<S> = (before + within * ((enters + leaves) * -0.5 + edge).min(1.0)).to_int();
+            add(simd, change, sum - added);
+            (added, edge) = (sum, edge + 1.0);
         }
         if past < columns.end {
             add(simd, &mut self.changes[past], total.to_int::<i32x8<S>>() - added);

@@ -9,6 +9,7 @@ mod blend;
 mod coverage;
 mod gradient;
 mod order;
+mod plan;
 mod prepare;
 mod runs;
 mod samples;
@@ -112,6 +113,7 @@ impl CpuRenderer {
         self.stretches.resize_with(count, Prepared::default);
 
         let Self { level, layout, order, stretches, painters, .. } = self;
+        let painters: &Mutex<Vec<BandPainter>> = painters;
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
             fearless_simd::dispatch!(*level, _ => stretch.prepare(scene, layout, order, order.stretch(index, count), params, region))
         };

@@ -30,7 +30,10 @@ impl GridBox {
     #[inline(always)]
     pub(super) fn intersect(self, other: Self) -> Self {
         let (a, b): (Self, Self) = (self, other);
-        Self { min: [a.min[0].max(b.min[0]), a.min[1].max(b.min[1])], max: [a.max[0].min(b.max[0]), a.max[1].min(b.max[1])] }
+        Self {
+            min: [a.min[0].max(b.min[0]), a.min[1].max(b.min[1])],
+            max: [a.max[0].min(b.max[0]), a.max[1].min(b.max[1])],
+        }
     }
 
     #[inline(always)]
@@ -56,7 +59,8 @@ pub(super) fn own_box(streams: &Streams, node: usize, transform: Affine) -> (Gri
     }
     let rect: Rect = bounds.under(transform);
     // Bounds are `f32`, and a deep zoom shows their rounding.
-    let margin: f64 = if flags & STROKE != 0 { f64::from(BOX_MARGIN) } else { 0.0 } + (rect.width() + rect.height()) * 2e-7;
+    let margin: f64 =
+        if flags & STROKE != 0 { f64::from(BOX_MARGIN) } else { 0.0 } + (rect.width() + rect.height()) * 2e-7;
     (GridBox::of(rect.inflate(margin, margin).expand()), false)
 }
 
@@ -100,9 +104,15 @@ impl PaintOrder {
                 let content: Bounds = streams.groups[node.paint as usize].content;
                 let margin = f64::from(BOX_MARGIN);
                 let shows: bool = !content.is_empty() && streams.groups[node.paint as usize].opacity > 0;
-                let mut own: GridBox = if shows { GridBox::of(content.under(outer).inflate(margin, margin).expand()) } else { GridBox::default() };
+                let mut own: GridBox = if shows {
+                    GridBox::of(content.under(outer).inflate(margin, margin).expand())
+                } else {
+                    GridBox::default()
+                };
                 if node.outline != NONE {
-                    own = own.intersect(own_box(streams, item.node as usize, outer * streams.node_transform(item.node as usize)).0);
+                    own = own.intersect(
+                        own_box(streams, item.node as usize, outer * streams.node_transform(item.node as usize)).0,
+                    );
                 }
                 self.clips.push(own.intersect(self.clips[innermost as usize]));
                 open.push(std::mem::replace(&mut innermost, self.clips.len() as u32 - 1));
@@ -111,7 +121,8 @@ impl PaintOrder {
             if node.flags & POP != 0 {
                 innermost = open.pop().unwrap_or(0);
             }
-            self.work += NODE_WORK + streams.outlines.get(node.outline as usize).map_or(0, |outline| u64::from(outline.tag_count));
+            self.work += NODE_WORK
+                + streams.outlines.get(node.outline as usize).map_or(0, |outline| u64::from(outline.tag_count));
         }
     }
 
@@ -127,7 +138,11 @@ impl PaintOrder {
         for siblings in keys.chunk_by_mut(|a, b| family(a) == family(b)) {
             siblings.sort_by(|a, b| a.key.total_cmp(&b.key));
             for block in siblings.iter().map(|key| layout.blocks[key.value as usize]) {
-                let (first, end, distance) = (block.first as usize, (block.first + block.size) as usize, sorted_before.wrapping_sub(block.before));
+                let (first, end, distance) = (
+                    block.first as usize,
+                    (block.first + block.size) as usize,
+                    sorted_before.wrapping_sub(block.before),
+                );
                 (moves[first], moves[end]) = (moves[first].wrapping_add(distance), moves[end].wrapping_sub(distance));
                 sorted_before = sorted_before.wrapping_add(block.size);
             }

@@ -86,11 +86,19 @@ impl Prepared {
     }
 
     #[inline(always)]
-    fn add_node(&mut self, placement: &Placement<'_>, index: usize, clip: GridBox, region: GridBox, params: &RenderParams) -> Result<(), RenderError> {
+    fn add_node(
+        &mut self,
+        placement: &Placement<'_>,
+        index: usize,
+        clip: GridBox,
+        region: GridBox,
+        params: &RenderParams,
+    ) -> Result<(), RenderError> {
         let streams: &Streams = placement.streams;
         let Node { outline, mut paint, mut flags, .. } = streams.nodes[index];
         let transform: Affine = placement.outer * streams.node_transform(index);
-        let (own, box_only): (GridBox, bool) = if flags & LAYER != 0 { (clip, true) } else { own_box(streams, index, transform) };
+        let (own, box_only): (GridBox, bool) =
+            if flags & LAYER != 0 { (clip, true) } else { own_box(streams, index, transform) };
         let bounds: GridBox = own.intersect(clip);
         let visible: GridBox = bounds.intersect(region);
         let is_clip: bool = flags & KIND != DRAW && flags & LAYER == 0;
@@ -104,7 +112,13 @@ impl Prepared {
             self.brushes.push(Brush::new(streams, paint as usize, placement.outer));
             paint = self.brushes.len() as u32 - 1;
         }
-        flags |= if box_only { BOX_ONLY | BOXED } else if bounds == own || is_clip { 0 } else { BOXED };
+        flags |= if box_only {
+            BOX_ONLY | BOXED
+        } else if bounds == own || is_clip {
+            0
+        } else {
+            BOXED
+        };
 
         let (first, own_bands): (usize, Range<usize>) = (bands_of(region).start, bands_of(visible));
         let bands: &mut [BandList] = &mut self.bands[own_bands.start - first..own_bands.end - first];
@@ -119,11 +133,16 @@ impl Prepared {
             } else if flags & STROKE != 0 {
                 let style = streams.styles[streams.outline_infos[outline as usize].style as usize];
                 let exact = &streams.exact_transforms[streams.node_infos[index].transform as usize];
-                let scale: f64 = if exact.affine == Affine::IDENTITY { placement.outer_scale } else { Lens::of_placement(transform).scale };
+                let scale: f64 = if exact.affine == Affine::IDENTITY {
+                    placement.outer_scale
+                } else {
+                    Lens::of_placement(transform).scale
+                };
                 tracer.stroke(streams, outline, style, scale);
             } else {
                 tracer.fill(streams, outline);
-                let convex: bool = params.antialias == Antialias::Accurate && flags & ONE_SUBPATH != 0 && is_convex(streams, outline);
+                let convex: bool =
+                    params.antialias == Antialias::Accurate && flags & ONE_SUBPATH != 0 && is_convex(streams, outline);
                 flags |= if convex { CONVEX } else { 0 };
             }
         }

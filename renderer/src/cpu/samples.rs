@@ -46,18 +46,28 @@ impl Samples {
 
     /// `columns` are those in which the line changes the area.
     #[inline(always)]
-    pub(super) fn add_line<S: Simd>(&mut self, simd: S, origin: Origin, &Line { from, to }: &Line, columns: Range<usize>) {
-        let (top, bottom, winding): ([i32; 2], [i32; 2], i16) = if to[1] > from[1] { (from, to, 1) } else { (to, from, -1) };
+    pub(super) fn add_line<S: Simd>(
+        &mut self,
+        simd: S,
+        origin: Origin,
+        &Line { from, to }: &Line,
+        columns: Range<usize>,
+    ) {
+        let (top, bottom, winding): ([i32; 2], [i32; 2], i16) =
+            if to[1] > from[1] { (from, to, 1) } else { (to, from, -1) };
         let slope: f32 = (bottom[0] - top[0]) as f32 / (bottom[1] - top[1]) as f32;
         // x counts pixels from the column of the line's top. A sample in column c is right of
         // the line if x, less the sample's place, is below c.
         let base: i32 = (top[0] >> GRID_BITS) - origin.left;
         let start_x: f32 = ((top[0] & (GRID - 1)) as f32 - SAMPLE_NUDGE) / GRID as f32;
-        let place = |first: u32, axis: usize| f32x8::from_fn(simd, |lane| sample(first + lane as u32)[axis] as f32 / GRID as f32);
+        let place = |first: u32, axis: usize| {
+            f32x8::from_fn(simd, |lane| sample(first + lane as u32)[axis] as f32 / GRID as f32)
+        };
         let offsets: [f32x8<S>; 2] = [place(0, 1) * slope - place(0, 0), place(8, 1) * slope - place(8, 0)];
         let heights = i16x16::from_fn(simd, |lane| sample(lane as u32)[1] as i16);
 
-        let (enters, leaves): (i32, i32) = ((top[1] - origin.top).max(0), (bottom[1] - origin.top).min(BAND as i32 * GRID));
+        let (enters, leaves): (i32, i32) =
+            ((top[1] - origin.top).max(0), (bottom[1] - origin.top).min(BAND as i32 * GRID));
         for row in (enters >> GRID_BITS) as usize..=((leaves - 1) >> GRID_BITS) as usize % BAND {
             let row_top: i32 = row as i32 * GRID;
             let (upper, lower): (i32, i32) = ((enters - row_top).max(0), (leaves - row_top).min(GRID));
@@ -66,13 +76,16 @@ impl Samples {
             let ends: [i32; 2] = [base + floor(x_at(upper)), base + floor(x_at(lower))];
             let first: usize = ends[0].min(ends[1]).max(columns.start as i32) as usize;
             let last: usize = (ends[0].max(ends[1]) + 1).max(columns.start as i32) as usize;
-            let signs: i16x16<S> =
-                (heights.simd_ge(upper as i16) & heights.simd_lt(lower as i16)).select(i16x16::splat(simd, winding), i16x16::splat(simd, 0));
+            let signs: i16x16<S> = (heights.simd_ge(upper as i16) & heights.simd_lt(lower as i16))
+                .select(i16x16::splat(simd, winding), i16x16::splat(simd, 0));
             let mut added = i16x16::splat(simd, 0);
             for column in first..(last + 1).min(columns.end) {
                 let limit: f32 = (column as i32 - base) as f32 - row_x;
-                let right_of = |half: usize| -> i32x8<S> { offsets[half].simd_lt(limit).select(i32x8::splat(simd, -1), i32x8::splat(simd, 0)) };
-                let sum: i16x16<S> = if column == last { signs } else { right_of(0).saturating_narrow(right_of(1)) & signs };
+                let right_of = |half: usize| -> i32x8<S> {
+                    offsets[half].simd_lt(limit).select(i32x8::splat(simd, -1), i32x8::splat(simd, 0))
+                };
+                let sum: i16x16<S> =
+                    if column == last { signs } else { right_of(0).saturating_narrow(right_of(1)) & signs };
                 let Counters(counters) = &mut self.changes[column].inner[row];
                 *counters = (i16x16::load_array_ref(simd, counters) + sum - added).to_array();
                 self.rows[column] |= 1 << row;
@@ -95,7 +108,14 @@ impl Samples {
 
     /// Takes in the changes of `column`, whose `area` gave `coverage`, and mends the pixels where that is wrong.
     #[inline(always)]
-    pub(super) fn correct<S: Simd>(&mut self, simd: S, column: usize, area: i32x8<S>, even_odd: bool, coverage: &mut Column) {
+    pub(super) fn correct<S: Simd>(
+        &mut self,
+        simd: S,
+        column: usize,
+        area: i32x8<S>,
+        even_odd: bool,
+        coverage: &mut Column,
+    ) {
         let mut rows: u8 = std::mem::take(&mut self.rows[column]);
         let changes: &mut Changes = &mut self.changes[column];
         // The rule is linear between two neighbouring windings. An area that is an integer but for
@@ -110,7 +130,8 @@ impl Samples {
             self.windings.inner[row] = Counters(windings.to_array());
             let corners: u64 = self.windings.corners[row].wrapping_add(std::mem::take(&mut changes.corners[row]));
             self.windings.corners[row] = corners;
-            let corners_stray: bool = corners.wrapping_sub((i64::from(lower[row]) as u64).wrapping_mul(EACH_CORNER)) & !EACH_CORNER != 0;
+            let corners_stray: bool =
+                corners.wrapping_sub((i64::from(lower[row]) as u64).wrapping_mul(EACH_CORNER)) & !EACH_CORNER != 0;
             if corners_stray | ((windings - lower[row] as i16) & !1).simd_eq(0).any_false() {
                 let outside: u32 = (windings & if even_odd { 1 } else { -1 }).simd_eq(0).to_bitmask().count_ones();
                 coverage.0[row] = ((SAMPLES - outside) * 255 + SAMPLES / 2) / SAMPLES;

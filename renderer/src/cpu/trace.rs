@@ -1,7 +1,7 @@
 //! Flattens one outline, and files its lines by band.
 
 use inkfold_encoding::Streams;
-use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull, line_count};
+use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull};
 use inkfold_encoding::grid::{CONVEX_SLACK, GRID, GRID_BITS, MOST_CONVEX_POINTS};
 use inkfold_encoding::kurbo::{Affine, CubicBez, Point, Rect};
 use inkfold_encoding::records::Style;
@@ -80,7 +80,13 @@ impl LineSink for Tracer<'_> {
 impl<'a> Tracer<'a> {
     #[inline(always)]
     pub(super) fn new(bands: &'a mut [BandList], visible: GridBox, culls: bool, transform: Affine) -> Self {
-        Self { bands, first_band: visible.min[1] >> BAND_GRID_BITS, visible, culls, to_grid: f64::from(GRID) * transform }
+        Self {
+            bands,
+            first_band: visible.min[1] >> BAND_GRID_BITS,
+            visible,
+            culls,
+            to_grid: f64::from(GRID) * transform,
+        }
     }
 
     #[inline(never)]
@@ -112,7 +118,7 @@ impl<'a> Tracer<'a> {
             let bezier = CubicBez::new(from, self.to_grid * p1, self.to_grid * p2, to);
             let curve = Curve::new(&bezier);
             let hidden: bool = self.culls && self.hides(hull(&bezier), 0.0);
-            let count: u32 = if hidden { 1 } else { line_count(curve.deviation() * (1.0 / f64::from(GRID))) };
+            let count: u32 = if hidden { 1 } else { curve.line_count(1.0 / f64::from(GRID)) };
             fill_curve(&curve, count, snap(from), snap(to), &mut InGridSpace(self));
         }
     }
@@ -157,11 +163,13 @@ impl<'a> Tracer<'a> {
 #[inline(always)]
 pub(super) fn is_convex(streams: &Streams, outline: u32) -> bool {
     let first_point = |outline: u32| streams.outline_infos.get(outline as usize).map(|info| info.first_point as usize);
-    let points: &[[f32; 2]] = &streams.points[first_point(outline).unwrap_or(0)..first_point(outline + 1).unwrap_or(streams.points.len())];
+    let points: &[[f32; 2]] =
+        &streams.points[first_point(outline).unwrap_or(0)..first_point(outline + 1).unwrap_or(streams.points.len())];
     if points.len() > MOST_CONVEX_POINTS as usize {
         return false;
     }
-    let (mut heading, mut last_x, mut reversals, mut turns): ([f32; 2], f32, u32, [bool; 2]) = ([0.0; 2], 0.0, 0, [false; 2]);
+    let (mut heading, mut last_x, mut reversals, mut turns): ([f32; 2], f32, u32, [bool; 2]) =
+        ([0.0; 2], 0.0, 0, [false; 2]);
     for pair in points.windows(2).chain(points.windows(2).take(1)).filter(|pair| pair[0] != pair[1]) {
         let leg: [f32; 2] = [pair[1][0] - pair[0][0], pair[1][1] - pair[0][1]];
         let turn: f32 = heading[0] * leg[1] - heading[1] * leg[0];

@@ -28,7 +28,8 @@ impl Arena {
 
     /// The range is in the buffer only after [`fit`](Self::fit).
     pub(super) fn allocate(&mut self, bytes: usize) -> Result<Range<u64>, RenderError> {
-        let (size, limit): (u64, u64) = ((bytes as u64).max(1).next_multiple_of(ALIGNMENT), self.ranges.initial_range().end);
+        let (size, limit): (u64, u64) =
+            ((bytes as u64).max(1).next_multiple_of(ALIGNMENT), self.ranges.initial_range().end);
         let needed: u64 = limit - self.ranges.total_available() + size;
         self.ranges.allocate_range(size).map_err(|_| RenderError::TooLarge { what: self.what, needed, limit })
     }

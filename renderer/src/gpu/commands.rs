@@ -21,7 +21,12 @@ const KEPT_BINDINGS: usize = 4;
 pub(super) struct Scratch(Option<Buffer>);
 
 impl Scratch {
-    pub(super) fn fit<T>(&mut self, device: &Device, what: &'static str, count: impl Into<u64>) -> Result<Buffer, RenderError> {
+    pub(super) fn fit<T>(
+        &mut self,
+        device: &Device,
+        what: &'static str,
+        count: impl Into<u64>,
+    ) -> Result<Buffer, RenderError> {
         let needed: u64 = count.into() * size_of::<T>() as u64;
         if self.0.is_none() || resized(self.size(), needed).is_some() {
             let size: u64 = resized(self.size(), needed).unwrap_or(0).min(binding_limit(device));
@@ -125,7 +130,13 @@ impl Commands {
         self.bytes.resize(self.bytes.len().next_multiple_of(UNIFORM_STRIDE as usize), 0);
     }
 
-    pub(super) fn dispatch(&mut self, Bound(kernel, group): &Bound<'_>, entry: &'static str, switches: &Switches, groups: [u32; 2]) {
+    pub(super) fn dispatch(
+        &mut self,
+        Bound(kernel, group): &Bound<'_>,
+        entry: &'static str,
+        switches: &Switches,
+        groups: [u32; 2],
+    ) {
         let uniform: u32 = self.bytes.len() as u32 / UNIFORM_STRIDE - 1;
         self.list.push(Command::Dispatch(kernel.dispatch(entry, switches, group, uniform, groups)));
     }

@@ -173,15 +173,29 @@ impl GpuRenderer {
             step_budget: self.budget.step_budget(),
             ..Frame::default()
         };
-        let frames: u64 = 1 + schedules.iter().map(|plan| 1 + u64::from(plan.windows) * u64::from(plan.rounds)).sum::<u64>();
-        let mut commands = Commands::new(self.uniforms.fit::<[u8; UNIFORM_STRIDE as usize]>(&self.device, "the passes' uniforms", frames)?);
+        let frames: u64 =
+            1 + schedules.iter().map(|plan| 1 + u64::from(plan.windows) * u64::from(plan.rounds)).sum::<u64>();
+        let mut commands = Commands::new(self.uniforms.fit::<[u8; UNIFORM_STRIDE as usize]>(
+            &self.device,
+            "the passes' uniforms",
+            frames,
+        )?);
         commands.frame(&frame);
         self.passes.reserve(layout.nodes, &schedules)?;
-        let moves: Buffer = retained.order.record(&mut self.passes, &mut commands, shown, &self.resident.heap.buffer, &mut writes)?;
+        let moves: Buffer =
+            retained.order.record(&mut self.passes, &mut commands, shown, &self.resident.heap.buffer, &mut writes)?;
         retained.order.stale |= flat;
         let placed: Placed = self.passes.place(&mut commands, &mut self.resident, &features, &moves)?;
         if let Some(target) = target {
-            self.passes.rasterize(&mut commands, &self.resident, &placed, &features, &frame, &schedules, target.view)?;
+            self.passes.rasterize(
+                &mut commands,
+                &self.resident,
+                &placed,
+                &features,
+                &frame,
+                &schedules,
+                target.view,
+            )?;
         }
         let listed = Instant::now();
 
@@ -235,7 +249,8 @@ fn record_commands(encoder: &mut CommandEncoder, commands: &[Command], observer:
             (Observer::Timer(timer), Command::Dispatch(dispatch)) => timer.next(dispatch.name),
             _ => None,
         };
-        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("inkfold"), timestamp_writes });
+        let mut pass =
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some("inkfold"), timestamp_writes });
         for command in batch {
             if let Command::Dispatch(dispatch) = command {
                 dispatch.record(&mut pass);

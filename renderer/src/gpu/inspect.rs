@@ -49,21 +49,26 @@ impl GpuRenderer {
     /// As for [`record`](Self::record).
     pub fn inspect(&mut self, scene: &Scene, params: &RenderParams) -> Result<Vec<PlacedNode>, RenderError> {
         let (device, queue) = (self.device.clone(), self.queue.clone());
-        let encoder = || -> CommandEncoder { device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()) };
+        let encoder =
+            || -> CommandEncoder { device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()) };
         guarded(&device, || {
             let mut first: CommandEncoder = encoder();
-            let Recorded { placed, moves, frame, groups } = self.record_frame(&mut first, scene, params, None, Observer::None)?;
+            let Recorded { placed, moves, frame, groups } =
+                self.record_frame(&mut first, scene, params, None, Observer::None)?;
             let count: usize = frame.nodes as usize;
             let shapes: Vec<Shape> = download(&device, &queue, first, &placed.shapes, count)?;
             let clipped: Vec<Clipped> = download(&device, &queue, encoder(), &placed.clipped, count)?;
-            let moves: Vec<[u32; 2]> = download(&device, &queue, encoder(), &moves, if frame.blocks > 0 { count } else { 0 })?;
+            let moves: Vec<[u32; 2]> =
+                download(&device, &queue, encoder(), &moves, if frame.blocks > 0 { count } else { 0 })?;
             let mut indices: Vec<u32> = (0..frame.nodes).collect();
             for (index, [distance, _]) in (0_u32..).zip(moves) {
                 indices[index.wrapping_add(distance) as usize] = index;
             }
             let node = |((shape, clipped), index): ((Shape, Clipped), u32)| PlacedNode {
                 index,
-                transform: Affine::new(bytemuck::cast::<_, [f32; 6]>([shape.linear.x, shape.linear.y, shape.offset]).map(f64::from)),
+                transform: Affine::new(
+                    bytemuck::cast::<_, [f32; 6]>([shape.linear.x, shape.linear.y, shape.offset]).map(f64::from),
+                ),
                 clip_box: Some(clipped.bounds).filter(|bounds| !bounds.is_empty()).map(Bounds::to_rect),
                 parent: Some(clipped.parent).filter(|&parent| groups && parent != NONE),
             };
@@ -86,7 +91,8 @@ impl GpuRenderer {
     ) -> Result<(), RenderError> {
         self.forget_stages();
         let observer = Observer::Stages(&mut after_stage);
-        let result = guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, Some(target), observer));
+        let result =
+            guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, Some(target), observer));
         self.forget_stages();
         result.map(drop)
     }
@@ -96,7 +102,12 @@ impl GpuRenderer {
     ///
     /// # Errors
     /// As for [`record`](Self::record), or if the device lacks `TIMESTAMP_QUERY`.
-    pub fn profile(&mut self, scene: &Scene, params: &RenderParams, target: Target<'_>) -> Result<Vec<(&'static str, Duration)>, RenderError> {
+    pub fn profile(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        target: Target<'_>,
+    ) -> Result<Vec<(&'static str, Duration)>, RenderError> {
         let (device, queue) = (self.device.clone(), self.queue.clone());
         guarded(&device, || {
             let mut timer = Timer::new(&device)?;

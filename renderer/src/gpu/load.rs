@@ -7,7 +7,7 @@ use inkfold_encoding::Streams;
 use inkfold_encoding::flatten::{ARC_TOLERANCE, MIN_ARC_STEPS, TOLERANCE};
 use inkfold_encoding::grid::TILE;
 use inkfold_encoding::kurbo::{Affine, Rect};
-use inkfold_encoding::passes::{BATCH_STEPS, DENSE_RUN, ENTRY_STEPS, LIST_STEPS, SEGMENT_STEPS};
+use inkfold_encoding::passes::{BATCH_STEPS, DENSE_RUN, ENTRY_STEPS, LIST_STEPS, PAINT_GROUP_SIZE, SEGMENT_STEPS};
 use inkfold_encoding::records::{Bounds, DRAW, GRADIENT, KIND, NONE, POINTED, RECT, ROUND, STROKE, Style};
 use inkfold_encoding::streams::OutlineInfo;
 use rayon::prelude::*;
@@ -52,7 +52,9 @@ impl Boxes {
     /// A box's image has the width `a w + c h` and the height `b w + d h`.
     fn under(self, transform: Affine) -> Self {
         let [a, b, c, d, ..]: [f64; 6] = transform.as_coeffs().map(f64::abs);
-        let product = |[p, q]: [f64; 2], [r, s]: [f64; 2]| -> f64 { p * r * self.ww + (p * s + q * r) * self.wh + q * s * self.hh };
+        let product = |[p, q]: [f64; 2], [r, s]: [f64; 2]| -> f64 {
+            p * r * self.ww + (p * s + q * r) * self.wh + q * s * self.hh
+        };
         Self {
             count: self.count,
             w: a * self.w + c * self.h,
@@ -143,7 +145,8 @@ impl Load {
         let segments = f64::from(streams.outlines[node.outline as usize].tag_count);
         let (curves, length): (f64, f64) = (f64::from(info.curves), f64::from(info.length) * exact.scale);
         // A curve strays at most 3/4 of its polygon's length; Cauchy–Schwarz sums the roots.
-        let steps = Lines { fixed: segments + 0.4 * curves, root: (curves * length * (0.75 / f64::from(TOLERANCE))).sqrt() };
+        let steps =
+            Lines { fixed: segments + 0.4 * curves, root: (curves * length * (0.75 / f64::from(TOLERANCE))).sqrt() };
         let mut outline = Outlines { segments, lines: steps, length, ..Outlines::default() };
         if let Some(style) = streams.styles.get(info.style as usize) {
             widen(&mut outline, style, info, strain.radius);
@@ -155,7 +158,8 @@ impl Load {
         }
         self.strain = self.strain.max(strain);
         self.lengthen(outline.lines);
-        let sum: &mut Outlines = if node.flags & RECT != 0 && is_upright(exact.affine) { &mut self.rects } else { &mut self.paths };
+        let sum: &mut Outlines =
+            if node.flags & RECT != 0 && is_upright(exact.affine) { &mut self.rects } else { &mut self.paths };
         sum.add(&outline);
     }
 
@@ -210,7 +214,8 @@ impl Load {
             pieces: by_length.min(lines * f64::from(columns + rows)),
             lines,
             longest,
-            steps: self.nodes * f64::from(LIST_STEPS / 64 + BATCH_STEPS + ENTRY_STEPS) + f64::from(SEGMENT_STEPS) * lines.min(dense_steps),
+            steps: self.nodes * f64::from(LIST_STEPS.div_ceil(PAINT_GROUP_SIZE) + BATCH_STEPS + ENTRY_STEPS)
+                + f64::from(SEGMENT_STEPS) * lines.min(dense_steps),
             reach: self.strain.reach,
             radius: self.strain.radius,
         }
@@ -220,15 +225,20 @@ impl Load {
 /// Turns the bounds for a filled outline into those for its stroke.
 fn widen(outline: &mut Outlines, style: &Style, info: &OutlineInfo, radius: f64) {
     use std::f64::consts::{PI, SQRT_2};
-    let (segments, caps, curves, tight) = (outline.segments, f64::from(info.caps), f64::from(info.curves), f64::from(info.tight_curves));
+    let (segments, caps, curves, tight) =
+        (outline.segments, f64::from(info.caps), f64::from(info.curves), f64::from(info.tight_curves));
     // The steps of a half turn.
-    let arc = Lines { fixed: 1.0 + PI * f64::from(MIN_ARC_STEPS), root: PI * (radius / f64::from(8.0 * ARC_TOLERANCE)).sqrt() };
+    let arc = Lines {
+        fixed: 1.0 + PI * f64::from(MIN_ARC_STEPS),
+        root: PI * (radius / f64::from(8.0 * ARC_TOLERANCE)).sqrt(),
+    };
     let round_caps: bool = style.start_cap == ROUND || style.end_cap == ROUND;
     let arcs: f64 = if style.join == ROUND { segments } else { 0.0 } + if round_caps { caps } else { 0.0 };
     let steps = Lines { fixed: outline.lines.fixed, root: outline.lines.root * SQRT_2 };
     // A tight curve turns by a full circle at most, and each of its steps can have eight lines.
     let share: f64 = if tight > 0.0 { (tight / curves).sqrt() } else { 0.0 };
-    let tight_steps = Lines { fixed: tight * (1.4 + 2.0 * arc.fixed), root: steps.root * share + 2.0 * tight * arc.root };
+    let tight_steps =
+        Lines { fixed: tight * (1.4 + 2.0 * arc.fixed), root: steps.root * share + 2.0 * tight * arc.root };
     let corner_lines: f64 = segments * if style.join == POINTED { 4.0 } else { 3.0 } + caps * 3.0;
     outline.lines = Lines {
         fixed: 2.0 * steps.fixed + 8.0 * tight_steps.fixed + corner_lines + arcs * (arc.fixed - 1.0),

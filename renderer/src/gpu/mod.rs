@@ -20,15 +20,15 @@ use image::RgbaImage;
 use inkfold_encoding::Scene;
 use wgpu::{Buffer, CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
 
-pub use self::device::{find_adapter, open_device};
-pub use self::inspect::{PlacedNode, Stage};
-pub use self::schedule::Budget;
-pub use self::statistics::Statistics;
 use self::commands::Scratch;
+pub use self::device::{find_adapter, open_device};
 use self::frame::Observer;
+pub use self::inspect::{PlacedNode, Stage};
 use self::passes::Passes;
 use self::resident::Resident;
 use self::retained::Retained;
+pub use self::schedule::Budget;
+pub use self::statistics::Statistics;
 use self::upload::Uploader;
 use crate::kernel::guarded;
 use crate::{Region, RenderError, RenderParams, pixels};
@@ -52,11 +52,16 @@ impl<'a> From<&'a TextureView> for Target<'a> {
 impl Target<'_> {
     fn check(&self, region: Region) -> Result<(), RenderError> {
         let texture: &Texture = self.view.texture();
-        let [right, bottom]: [u32; 2] = [self.origin[0].saturating_add(region.width), self.origin[1].saturating_add(region.height)];
+        let [right, bottom]: [u32; 2] =
+            [self.origin[0].saturating_add(region.width), self.origin[1].saturating_add(region.height)];
         if texture.format() != TextureFormat::Rgba8Unorm || !texture.usage().contains(TextureUsages::STORAGE_BINDING) {
             Err(RenderError::Target("must be an Rgba8Unorm texture with STORAGE_BINDING usage".to_owned()))
         } else if right > texture.width() || bottom > texture.height() {
-            Err(RenderError::Target(format!("is {} × {}, and needs {right} × {bottom}", texture.width(), texture.height())))
+            Err(RenderError::Target(format!(
+                "is {} × {}, and needs {right} × {bottom}",
+                texture.width(),
+                texture.height()
+            )))
         } else {
             Ok(())
         }
@@ -117,7 +122,8 @@ impl GpuRenderer {
 
     /// Sets how much a frame may take at once. The device's limits still hold.
     pub fn set_budget(&mut self, budget: Budget) {
-        self.budget = Budget { buffer_bytes: budget.buffer_bytes.min(Budget::for_device(&self.device).buffer_bytes), ..budget };
+        self.budget =
+            Budget { buffer_bytes: budget.buffer_bytes.min(Budget::for_device(&self.device).buffer_bytes), ..budget };
     }
 
     /// What the last frame cost.
@@ -140,7 +146,9 @@ impl GpuRenderer {
         params: &RenderParams,
         target: impl Into<Target<'a>>,
     ) -> Result<(), RenderError> {
-        guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, Some(target.into()), Observer::None).map(drop))
+        guarded(&self.device.clone(), || {
+            self.record_frame(encoder, scene, params, Some(target.into()), Observer::None).map(drop)
+        })
     }
 
     /// Records a frame and submits it, without waiting.
@@ -154,7 +162,8 @@ impl GpuRenderer {
         target: impl Into<Target<'a>>,
     ) -> Result<wgpu::SubmissionIndex, RenderError> {
         guarded(&self.device.clone(), || {
-            let mut encoder: CommandEncoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            let mut encoder: CommandEncoder =
+                self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
             self.record_frame(&mut encoder, scene, params, Some(target.into()), Observer::None)?;
             Ok(self.queue.submit([encoder.finish()]))
         })
@@ -174,15 +183,31 @@ impl GpuRenderer {
             let (view, buffer): (TextureView, Buffer) = self.offscreen(region.width.min(side), region.height.min(side));
             let stride: u32 = padded_row(view.texture().width());
             for piece in region.pieces(side, side) {
-                let mut encoder: CommandEncoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-                self.record_frame(&mut encoder, scene, &params.with_region(piece), Some((&view).into()), Observer::None)?;
-                let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
+                let mut encoder: CommandEncoder =
+                    device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+                self.record_frame(
+                    &mut encoder,
+                    scene,
+                    &params.with_region(piece),
+                    Some((&view).into()),
+                    Observer::None,
+                )?;
+                let layout =
+                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
                 let size = wgpu::Extent3d { width: piece.width, height: piece.height, depth_or_array_layers: 1 };
-                encoder.copy_texture_to_buffer(view.texture().as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, size);
-                let rows = pixels.chunks_mut(region.width as usize * 4).skip((piece.y - region.y) as usize).take(piece.height as usize);
+                encoder.copy_texture_to_buffer(
+                    view.texture().as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+                    size,
+                );
+                let rows = pixels
+                    .chunks_mut(region.width as usize * 4)
+                    .skip((piece.y - region.y) as usize)
+                    .take(piece.height as usize);
                 let (left, length): (usize, usize) = ((piece.x - region.x) as usize * 4, piece.width as usize * 4);
                 readback::submit_and_read(&device, &queue, encoder, &buffer, |bytes| {
-                    rows.zip(bytes.chunks(stride as usize)).for_each(|(to, from)| to[left..][..length].copy_from_slice(&from[..length]));
+                    rows.zip(bytes.chunks(stride as usize))
+                        .for_each(|(to, from)| to[left..][..length].copy_from_slice(&from[..length]));
                 })?;
             }
             Ok(())
@@ -200,7 +225,8 @@ impl GpuRenderer {
     fn offscreen(&mut self, width: u32, height: u32) -> (TextureView, Buffer) {
         self.offscreen.take_if(|(view, _)| (view.texture().width(), view.texture().height()) != (width, height));
         let create = || -> (TextureView, Buffer) {
-            let view: TextureView = create_target(&self.device, width, height).create_view(&wgpu::TextureViewDescriptor::default());
+            let view: TextureView =
+                create_target(&self.device, width, height).create_view(&wgpu::TextureViewDescriptor::default());
             (view, readback::readable(&self.device, u64::from(padded_row(width)) * u64::from(height)))
         };
         self.offscreen.get_or_insert_with(create).clone()

@@ -35,30 +35,45 @@ impl Order {
     ) -> Result<Buffer, RenderError> {
         let (device, blocks): (wgpu::Device, u32) = (passes.device.clone(), layout.blocks.len() as u32);
         let nodes: u32 = if blocks > 0 { layout.nodes } else { 0 };
-        let moves: Buffer = self.moves.fit::<[u32; 2]>(&device, "the paint order", nodes.next_multiple_of(SCAN_PARTITION))?;
+        let moves: Buffer =
+            self.moves.fit::<[u32; 2]>(&device, "the paint order", nodes.next_multiple_of(SCAN_PARTITION))?;
         if !std::mem::take(&mut self.stale) || blocks == 0 {
             return Ok(moves);
         }
         let by_depth: Buffer = self.by_depth.fit::<Pair>(&device, "the depths", blocks)?;
         let by_family: Buffer = self.by_family.fit::<Pair>(&device, "the depths", blocks)?;
-        let sizes: Buffer = self.sizes.fit::<[u32; 2]>(&device, "the depths", blocks.next_multiple_of(SCAN_PARTITION))?;
+        let sizes: Buffer =
+            self.sizes.fit::<[u32; 2]>(&device, "the depths", blocks.next_multiple_of(SCAN_PARTITION))?;
         writes.push(Write { buffer: by_depth.clone(), offset: 0, bytes: bytemuck::cast_slice(&layout.keys).into() });
 
         let uniforms: Buffer = commands.uniforms.clone();
-        let buffers: [(&str, &Buffer); 6] =
-            [("frame", &uniforms), ("heap", heap), ("by_depth", &by_depth), ("by_family", &by_family), ("sizes", &sizes), ("moves", &moves)];
+        let buffers: [(&str, &Buffer); 6] = [
+            ("frame", &uniforms),
+            ("heap", heap),
+            ("by_depth", &by_depth),
+            ("by_family", &by_family),
+            ("sizes", &sizes),
+            ("moves", &moves),
+        ];
         let per_block: [u32; 2] = linear(blocks.div_ceil(GROUP_SIZE));
-        let mut sort = |which: usize, pairs: &Buffer, passes: &Passes, commands: &mut Commands| -> Result<(), RenderError> {
-            let job = self.sorts[which].get(&[pairs], blocks, || passes.depth_sort.prepare(pairs, Count::Known(blocks)))?;
-            commands.stage(Stage::DepthSort, job, pairs);
-            Ok(())
-        };
+        let mut sort =
+            |which: usize, pairs: &Buffer, passes: &Passes, commands: &mut Commands| -> Result<(), RenderError> {
+                let job = self.sorts[which]
+                    .get(&[pairs], blocks, || passes.depth_sort.prepare(pairs, Count::Known(blocks)))?;
+                commands.stage(Stage::DepthSort, job, pairs);
+                Ok(())
+            };
         sort(0, &by_depth, passes, commands)?;
         if has_families(layout) {
             commands.dispatch(&passes.order.bind(&buffers, None), "rekey", &[], per_block);
             sort(1, &by_family, passes, commands)?;
         }
-        commands.dispatch(&passes.order.bind(&buffers, None), "gather", &[], linear(nodes.max(blocks).div_ceil(GROUP_SIZE)));
+        commands.dispatch(
+            &passes.order.bind(&buffers, None),
+            "gather",
+            &[],
+            linear(nodes.max(blocks).div_ceil(GROUP_SIZE)),
+        );
         passes.scan(commands, "leaf", &sizes, blocks);
         commands.dispatch(&passes.order.bind(&buffers, None), "spread", &[], per_block);
         passes.scan(commands, "leaf", &moves, nodes);

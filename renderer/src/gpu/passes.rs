@@ -84,9 +84,34 @@ impl Passes {
 
     /// The bytes of all buffers between passes.
     pub(super) fn size(&self) -> u64 {
-        let Buffers { tag_prefixes, shapes, clip_nodes, clipped, brushes, draws, masks, partition_sums, cells, dense_runs, segments, state } =
-            &self.buffers;
-        let all = [tag_prefixes, shapes, clip_nodes, clipped, brushes, draws, masks, partition_sums, cells, dense_runs, segments, state];
+        let Buffers {
+            tag_prefixes,
+            shapes,
+            clip_nodes,
+            clipped,
+            brushes,
+            draws,
+            masks,
+            partition_sums,
+            cells,
+            dense_runs,
+            segments,
+            state,
+        } = &self.buffers;
+        let all = [
+            tag_prefixes,
+            shapes,
+            clip_nodes,
+            clipped,
+            brushes,
+            draws,
+            masks,
+            partition_sums,
+            cells,
+            dense_runs,
+            segments,
+            state,
+        ];
         all.map(Scratch::size).iter().sum::<u64>() + self.tag_job.size() + self.clip_job.size()
     }
 
@@ -109,9 +134,12 @@ impl Passes {
     /// Prefix sums over `count` pairs of words, through the entry point `leaf`.
     pub(super) fn scan(&mut self, commands: &mut Commands, leaf: &'static str, elements: &Buffer, count: u32) {
         let uniforms: Buffer = commands.uniforms.clone();
-        let (sums, dense_runs): (&Buffer, &Buffer) = (self.buffers.partition_sums.reserved(), self.buffers.dense_runs.reserved());
-        let scan: Bound<'_> =
-            self.pair_scan.bind(&[("frame", &uniforms), ("elements", elements), ("partition_sums", sums), ("dense_runs", dense_runs)], None);
+        let (sums, dense_runs): (&Buffer, &Buffer) =
+            (self.buffers.partition_sums.reserved(), self.buffers.dense_runs.reserved());
+        let scan: Bound<'_> = self.pair_scan.bind(
+            &[("frame", &uniforms), ("elements", elements), ("partition_sums", sums), ("dense_runs", dense_runs)],
+            None,
+        );
         // Neither cells nor nodes pass 2²⁶, so one row of workgroups is enough.
         let partitions: u32 = count.div_ceil(SCAN_PARTITION);
         if partitions > 1 {
@@ -132,15 +160,21 @@ impl Passes {
         let tags: &Buffer = &resident.tags.buffer;
         // The whole arena: the job then outlasts edits, and gaps change no difference of sums.
         let tag_count: u32 = tags.size() as u32;
-        let tag_prefixes: Buffer = buffers.tag_prefixes.fit::<TagSum>(device, "the tag scan", TagScan::prefix_count(tag_count))?;
+        let tag_prefixes: Buffer =
+            buffers.tag_prefixes.fit::<TagSum>(device, "the tag scan", TagScan::prefix_count(tag_count))?;
         if std::mem::take(&mut resident.unscanned) || !self.tag_job.is_for(&[tags, &tag_prefixes], tag_count) {
             let prepare = || self.tag_scan.prepare(tags, &tag_prefixes, Count::Known(tag_count));
-            commands.stage(Stage::TagScan, self.tag_job.get(&[tags, &tag_prefixes], tag_count, prepare)?, &tag_prefixes);
+            commands.stage(
+                Stage::TagScan,
+                self.tag_job.get(&[tags, &tag_prefixes], tag_count, prepare)?,
+                &tag_prefixes,
+            );
         }
 
         let shapes: Buffer = buffers.shapes.fit::<Shape>(device, "the placed draws", nodes)?;
         let clip_nodes: Buffer = buffers.clip_nodes.fit::<ClipNode>(device, "the draws' boxes", nodes)?;
-        let brushes: Buffer = buffers.brushes.fit::<Brush>(device, "the placed gradients", nodes * u32::from(features.gradients))?;
+        let brushes: Buffer =
+            buffers.brushes.fit::<Brush>(device, "the placed gradients", nodes * u32::from(features.gradients))?;
         let place: Bound<'_> = self.place.bind(
             &[
                 ("frame", &commands.uniforms),
@@ -227,7 +261,12 @@ impl Passes {
                 if round % schedule.rounds == 0 && schedule.items > 0 {
                     commands.dispatch(&self.flatten.bind(&all, None), "main", &strokes, flatten_groups);
                     if schedule.dense_runs > 0 {
-                        commands.dispatch(&self.dense.bind(&all, None), "main", &[accurate], linear(schedule.dense_runs));
+                        commands.dispatch(
+                            &self.dense.bind(&all, None),
+                            "main",
+                            &[accurate],
+                            linear(schedule.dense_runs),
+                        );
                     }
                 }
                 commands.dispatch(&self.paint.bind(&all, Some(target)), "main", &painting, schedule.tiles);

@@ -22,7 +22,9 @@ pub(super) fn submit_and_read<T>(
     let submission: wgpu::SubmissionIndex = queue.submit([encoder.finish()]);
     let (sender, mapped) = channel();
     buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-    device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None }).map_err(|_| RenderError::DeviceLost)?;
+    device
+        .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
+        .map_err(|_| RenderError::DeviceLost)?;
     // Another thread that polls the device may still be running the callback.
     mapped.recv().ok().and_then(Result::ok).ok_or(RenderError::DeviceLost)?;
     let result: T = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::DeviceLost)?);
@@ -41,5 +43,7 @@ pub(super) fn download<T: bytemuck::Pod>(
     let size: usize = count * size_of::<T>();
     let buffer: Buffer = readable(device, size.max(4) as u64);
     encoder.copy_buffer_to_buffer(source, 0, &buffer, 0, size as u64);
-    submit_and_read(device, queue, encoder, &buffer, |bytes| bytes[..size].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
+    submit_and_read(device, queue, encoder, &buffer, |bytes| {
+        bytes[..size].chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
+    })
 }

@@ -96,7 +96,11 @@ impl Resident {
         Ok(((part.records.start / 4) as u32, part.load))
     }
 
-    fn add<'a>(&mut self, streams: &'a Streams, Pending(pending): &mut Pending<'a>) -> Result<ResidentPart, RenderError> {
+    fn add<'a>(
+        &mut self,
+        streams: &'a Streams,
+        Pending(pending): &mut Pending<'a>,
+    ) -> Result<ResidentPart, RenderError> {
         let records: [&[u8]; 7] = [
             cast_slice(&streams.nodes),
             cast_slice(&streams.outlines),
@@ -109,7 +113,9 @@ impl Resident {
         let part = ResidentPart {
             tags: self.tags.allocate(streams.tags.len())?,
             points: self.points.allocate(size_of_val(&streams.points[..]))?,
-            records: self.heap.allocate(size_of::<PartBases>() + records.iter().map(|bytes| bytes.len()).sum::<usize>())?,
+            records: self
+                .heap
+                .allocate(size_of::<PartBases>() + records.iter().map(|bytes| bytes.len()).sum::<usize>())?,
             load: Load::of_part(streams),
         };
         let mut end: u64 = part.records.start + size_of::<PartBases>() as u64;
@@ -134,9 +140,18 @@ impl Resident {
     }
 
     /// Makes `table` hold `words`.
-    pub(super) fn update(&mut self, table: &mut Table, words: Vec<u32>, Pending(pending): &mut Pending<'_>) -> Result<(), RenderError> {
+    pub(super) fn update(
+        &mut self,
+        table: &mut Table,
+        words: Vec<u32>,
+        Pending(pending): &mut Pending<'_>,
+    ) -> Result<(), RenderError> {
         let bytes: usize = size_of_val(&words[..]);
-        if table.range.as_ref().is_none_or(|range| !(bytes..=4 * bytes + 64).contains(&((range.end - range.start) as usize))) {
+        if table
+            .range
+            .as_ref()
+            .is_none_or(|range| !(bytes..=4 * bytes + 64).contains(&((range.end - range.start) as usize)))
+        {
             self.release(std::mem::take(table));
             table.range = Some(self.heap.allocate(bytes + bytes / 8)?);
         }

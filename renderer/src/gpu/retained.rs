@@ -42,7 +42,8 @@ impl Retained {
         resident: &mut Resident,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
-        let parts: Vec<(u32, Load)> = layout.parts(scene).map(|part| resident.part(part, pending)).collect::<Result<_, _>>()?;
+        let parts: Vec<(u32, Load)> =
+            layout.parts(scene).map(|part| resident.part(part, pending)).collect::<Result<_, _>>()?;
         self.load = Load::default();
         // Every placement of a part has one run that starts at its first node.
         for run in layout.runs.iter().filter(|run| run.nodes.start == 0) {
@@ -83,17 +84,20 @@ impl Retained {
         let (view, rect): (Affine, Rect) = (viewed.view, region.to_rect());
         let whole: Load = self.load.under(view, Lens::of_view(view));
         let features: Features = self.features(viewed.layout);
-        let culls: bool = whole.strain.needs_host() || viewed.scene.bounds().under(view).area() > MOSTLY_HIDDEN * rect.area();
+        let culls: bool =
+            whole.strain.needs_host() || viewed.scene.bounds().under(view).area() > MOSTLY_HIDDEN * rect.area();
         if culls && !self.survey.as_ref().is_some_and(|survey| survey.serves(view, rect)) {
             self.survey = Some(Survey::new(viewed, rect, rect.inflate(rect.width() * 0.5, rect.height() * 0.5)));
         }
         let survey: Option<&Survey> = self.survey.as_ref().filter(|_| culls);
         let overlay: Option<Overlay> = survey.map_or(Ok(None), |survey| survey.overlay(viewed, rect, image))?;
-        let magnified: Load = overlay.as_ref().map(|overlay| Load::of_part(overlay.scene.streams())).unwrap_or_default();
+        let magnified: Load =
+            overlay.as_ref().map(|overlay| Load::of_part(overlay.scene.streams())).unwrap_or_default();
 
         let mut schedules: Vec<Schedule> = Vec::new();
         // Each with whether it needs a survey of its own.
-        let mut waiting: Vec<(Region, bool)> = region.pieces(MAX_REGION, MAX_REGION).map(|piece| (piece, false)).collect();
+        let mut waiting: Vec<(Region, bool)> =
+            region.pieces(MAX_REGION, MAX_REGION).map(|piece| (piece, false)).collect();
         while let Some((piece, closely)) = waiting.pop() {
             let rect: Rect = piece.to_rect();
             let tiles: [u32; 2] = tiles_within(rect, rect).map_or([0; 2], |(_, size)| size);

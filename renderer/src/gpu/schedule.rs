@@ -19,6 +19,10 @@ const FEW_WINDOWS: f64 = 12.0;
 /// A region is split rather than have more than these.
 const MOST_WINDOWS: f64 = 256.0;
 
+/// Mesa's software driver silently stops a shader's loops after 65,535 iterations in all. The rest
+/// is for the batch that overshoots, and for the pass over the masks.
+const SOFTWARE_STEPS: u32 = 30_000;
+
 /// How much a frame may take at once. Every budget gives the same pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,10 +38,9 @@ pub struct Budget {
 impl Budget {
     /// The default for `device`.
     pub fn for_device(device: &Device) -> Self {
-        // Mesa's software driver silently stops a shader's loops after 65,535 iterations in all.
         let software: bool = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let buffer_bytes: u64 = binding_limit(device).min(512 << 20);
-        Self { buffer_bytes, segment_bytes: 32 << 20, steps: if software { 36_000 } else { 1 << 28 } }
+        Self { buffer_bytes, segment_bytes: 32 << 20, steps: if software { SOFTWARE_STEPS } else { 1 << 28 } }
     }
 
     /// The rounds that paint needs for a tile of so many steps.
@@ -81,10 +84,19 @@ pub(super) struct Schedule {
 
 impl Schedule {
     /// Fails with what would be too large, which a smaller region may mend.
-    pub(super) fn new(region: Region, needs: &Needs, features: &Features, budget: &Budget) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        region: Region,
+        needs: &Needs,
+        features: &Features,
+        budget: &Budget,
+    ) -> Result<Self, RenderError> {
         let limit: u64 = budget.buffer_bytes;
         let within = |what: &'static str, bytes: f64, limit: u64| -> Result<(), RenderError> {
-            if bytes <= limit as f64 { Ok(()) } else { Err(RenderError::TooLarge { what, needed: bytes as u64, limit }) }
+            if bytes <= limit as f64 {
+                Ok(())
+            } else {
+                Err(RenderError::TooLarge { what, needed: bytes as u64, limit })
+            }
         };
         let (first_tile, tiles) = tiles_within(region.to_rect(), region.to_rect()).ok_or(RenderError::Region)?;
         // One more, which ends the last row and holds the total.
@@ -92,7 +104,11 @@ impl Schedule {
         within("the cells of a tile", cells * 8.0, limit)?;
         within("the segments of a tile", needs.pieces.max(needs.items) * 8.0, 8 << 31)?;
         // Paint adds up a cell's dense runs in one go.
-        within("one path's segments in a tile", needs.longest * 8.0, u64::from(budget.steps.max(36_000)) * 1024)?;
+        within(
+            "one path's segments in a tile",
+            needs.longest * 8.0,
+            u64::from(budget.steps.max(SOFTWARE_STEPS)) * 512,
+        )?;
 
         let (mut window_bits, mut windows, mut segments): (u32, f64, f64) = (31, 1.0, needs.pieces);
         if needs.pieces * 8.0 > budget.segment_bytes.min(limit) as f64 {
@@ -106,9 +122,16 @@ impl Schedule {
         }
 
         let rounds: u32 = budget.rounds(needs.steps);
-        let saved: u32 = if windows == 1.0 && rounds == 1 { 0 } else if features.groups { 3 } else { 1 };
+        let saved: u32 = if windows == 1.0 && rounds == 1 {
+            0
+        } else if features.groups {
+            3
+        } else {
+            1
+        };
         let planes: u32 = saved + features.layer_depth.saturating_sub(1);
-        let state_stride: u64 = if planes == 0 { 0 } else { u64::from(STATE_HEADER) + u64::from(planes) * u64::from(TILE * TILE) };
+        let state_stride: u64 =
+            if planes == 0 { 0 } else { u64::from(STATE_HEADER) + u64::from(planes) * u64::from(TILE * TILE) };
         within("the layers of a tile", (state_stride * u64::from(tiles[0] * tiles[1]) * 4) as f64, limit)?;
         let schedule = Self {
             region,
@@ -121,7 +144,11 @@ impl Schedule {
             window_bits,
             windows: windows as u32,
             rounds,
-            dense_runs: if needs.longest >= dense_threshold(needs, budget) { (needs.pieces / f64::from(DENSE_RUN)) as u32 + 1 } else { 0 },
+            dense_runs: if needs.longest >= dense_threshold(needs, budget) {
+                (needs.pieces / f64::from(DENSE_RUN)) as u32 + 1
+            } else {
+                0
+            },
             state_stride: state_stride as u32,
         };
         within("the masks of a tile", schedule.mask_bytes(features.nodes) as f64, limit)?;
@@ -144,8 +171,9 @@ fn dense_threshold(needs: &Needs, budget: &Budget) -> f64 {
 fn items_per_group(needs: &Needs, budget: &Budget) -> u32 {
     const GROUPS_TO_FILL: f64 = 1024.0;
     let span: f64 = needs.reach.min(f64::from(MAX_REGION));
-    let one_segment: f64 = 256.0 * (1.0 + needs.reach.sqrt()) + 4.0 * span + needs.radius.sqrt() * (512.0 + 32.0 * needs.radius);
-    let affordable: f64 = f64::from(budget.steps.max(36_000)) * f64::from(FLATTEN_GROUP_SIZE) / one_segment;
+    let one_segment: f64 =
+        256.0 * (1.0 + needs.reach.sqrt()) + 4.0 * span + needs.radius.sqrt() * (512.0 + 32.0 * needs.radius);
+    let affordable: f64 = f64::from(budget.steps.max(SOFTWARE_STEPS)) * f64::from(FLATTEN_GROUP_SIZE) / one_segment;
     ((needs.items / GROUPS_TO_FILL).max(4.0).min(affordable) as u32).clamp(1, FLATTEN_GROUP_SIZE)
 }
 
@@ -157,6 +185,8 @@ pub(super) fn halves(region: Region) -> Option<[Region; 2]> {
         Some([Region { width: x - region.x, ..region }, Region { x, width: region.x + region.width - x, ..region }])
     } else {
         let y: u32 = (first[1] + rows / 2) * TILE;
-        (rows > 1).then(|| [Region { height: y - region.y, ..region }, Region { y, height: region.y + region.height - y, ..region }])
+        (rows > 1).then(|| {
+            [Region { height: y - region.y, ..region }, Region { y, height: region.y + region.height - y, ..region }]
+        })
     }
 }

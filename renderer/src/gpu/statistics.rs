@@ -46,7 +46,11 @@ impl Timer {
         if !device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Err(RenderError::Device("timing passes needs the TIMESTAMP_QUERY feature".to_owned()));
         }
-        let descriptor = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: wgpu::QUERY_SET_MAX_QUERIES };
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: wgpu::QUERY_SET_MAX_QUERIES,
+        };
         Ok(Self { queries: device.create_query_set(&descriptor), names: Vec::new() })
     }
 
@@ -63,7 +67,12 @@ impl Timer {
         })
     }
 
-    pub(super) fn read(self, device: &Device, queue: &Queue, mut encoder: CommandEncoder) -> Result<Vec<(&'static str, Duration)>, RenderError> {
+    pub(super) fn read(
+        self,
+        device: &Device,
+        queue: &Queue,
+        mut encoder: CommandEncoder,
+    ) -> Result<Vec<(&'static str, Duration)>, RenderError> {
         let resolved: Buffer = device.create_buffer(&wgpu::BufferDescriptor {
             label: Some("timestamps"),
             size: 16 * self.names.len() as u64,

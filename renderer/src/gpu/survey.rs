@@ -63,7 +63,13 @@ impl<'a> Viewed<'a> {
             let own = box_of(streams, node as usize);
             let bounds: Rect = own.under(whole).inflate(BOX_SLACK, BOX_SLACK);
             let index: u32 = run.first + node - run.nodes.start;
-            (!own.is_empty() && bounds.overlaps(window)).then_some(Sighting { streams, node: node as usize, index, transforms, bounds })
+            (!own.is_empty() && bounds.overlaps(window)).then_some(Sighting {
+                streams,
+                node: node as usize,
+                index,
+                transforms,
+                bounds,
+            })
         })
     }
 
@@ -153,7 +159,12 @@ impl Survey {
     }
 
     /// Prepares the outlines in `region` of `image` that the GPU cannot place precisely.
-    pub(super) fn overlay(&self, viewed: Viewed<'_>, region: Rect, image: Rect) -> Result<Option<Overlay>, RenderError> {
+    pub(super) fn overlay(
+        &self,
+        viewed: Viewed<'_>,
+        region: Rect,
+        image: Rect,
+    ) -> Result<Option<Overlay>, RenderError> {
         let mut overlay: Option<Overlay> = None;
         for sighting in viewed.listed(&self.large, region).filter(Sighting::needs_host) {
             let Overlay { scene, nodes } = overlay.get_or_insert_default();

@@ -65,7 +65,12 @@ impl Uploader {
         self.abandoned.swap(false, Ordering::Relaxed)
     }
 
-    pub(super) fn record(&mut self, device: &Device, encoder: &mut CommandEncoder, writes: &[Write<'_>]) -> Result<(), RenderError> {
+    pub(super) fn record(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        writes: &[Write<'_>],
+    ) -> Result<(), RenderError> {
         let largest: u64 = LARGEST.min(device.limits().max_buffer_size);
         let pieces = writes.iter().flat_map(|write| {
             let offsets = (write.offset..).step_by(COPY_PIECE);

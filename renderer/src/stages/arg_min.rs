@@ -36,8 +36,15 @@ impl ArgMin {
             let (mut source, mut length): (Buffer, u32) = (pairs.clone(), count.max());
             for level in 0.. {
                 length = length.div_ceil(ARG_MIN_PARTITION);
-                let next: Buffer = if length > 1 { job.scratch::<Pair>("arg-min level", length)? } else { least.clone() };
-                job.dispatch(&self.kernel, "main", &job.bind(&self.kernel, &[("pairs", &source), ("least", &next)]), [level, 0, 0], length);
+                let next: Buffer =
+                    if length > 1 { job.scratch::<Pair>("arg-min level", length)? } else { least.clone() };
+                job.dispatch(
+                    &self.kernel,
+                    "main",
+                    &job.bind(&self.kernel, &[("pairs", &source), ("least", &next)]),
+                    [level, 0, 0],
+                    length,
+                );
                 if length <= 1 {
                     break;
                 }

@@ -25,7 +25,8 @@ pub struct ClipStack {
 impl ClipStack {
     /// Pipelines are compiled when first needed, through `cache` if there is one.
     pub fn new(device: &Device, cache: Option<&wgpu::PipelineCache>) -> Self {
-        let [reduce, root, leaf]: [Kernel; 3] = [&CLIP_REDUCE, &CLIP_ROOT, &CLIP_LEAF].map(|shader| Kernel::new(device, cache, shader));
+        let [reduce, root, leaf]: [Kernel; 3] =
+            [&CLIP_REDUCE, &CLIP_ROOT, &CLIP_LEAF].map(|shader| Kernel::new(device, cache, shader));
         Self { device: device.clone(), reduce, root, leaf }
     }
 
@@ -44,8 +45,13 @@ impl ClipStack {
             let partitions: Buffer = job.scratch::<ClipPartition>("clip partitions", groups)?;
             let lows: Buffer = job.scratch::<i32>("clip depths", 2 * leaves)?;
             let open_pushes: Buffer = job.scratch::<Clipped>("open clips", count.max())?;
-            let buffers: [(&str, &Buffer); 5] =
-                [("nodes", nodes), ("partitions", &partitions), ("lows", &lows), ("open_pushes", &open_pushes), ("clipped", clipped)];
+            let buffers: [(&str, &Buffer); 5] = [
+                ("nodes", nodes),
+                ("partitions", &partitions),
+                ("lows", &lows),
+                ("open_pushes", &open_pushes),
+                ("clipped", clipped),
+            ];
             let params: [u32; 3] = [leaves, 0, 0];
             if groups > 1 {
                 job.dispatch(&self.reduce, "main", &job.bind(&self.reduce, &buffers), params, groups);

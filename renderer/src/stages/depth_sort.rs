@@ -23,7 +23,8 @@ pub struct DepthSort {
 impl DepthSort {
     /// Pipelines are compiled when first needed, through `cache` if there is one.
     pub fn new(device: &Device, cache: Option<&wgpu::PipelineCache>) -> Self {
-        let [block, step, inner]: [Kernel; 3] = [&BLOCK, &SORT_STEP, &SORT_INNER].map(|shader| Kernel::new(device, cache, shader));
+        let [block, step, inner]: [Kernel; 3] =
+            [&BLOCK, &SORT_STEP, &SORT_INNER].map(|shader| Kernel::new(device, cache, shader));
         Self { device: device.clone(), block, step, inner }
     }
 
@@ -42,7 +43,13 @@ impl DepthSort {
             for merge in (1..=merges).map(|doublings| SORT_BLOCK << doublings) {
                 let mut span: u32 = merge;
                 while span > SORT_BLOCK {
-                    job.dispatch(&self.step, "main", &step, [merge, span, 0], count.max().next_multiple_of(span) / 4 / GROUP_SIZE);
+                    job.dispatch(
+                        &self.step,
+                        "main",
+                        &step,
+                        [merge, span, 0],
+                        count.max().next_multiple_of(span) / 4 / GROUP_SIZE,
+                    );
                     span /= 4;
                 }
                 job.dispatch(&self.inner, "main", &inner, [merge, span, 0], blocks);

@@ -122,7 +122,14 @@ impl<'a> JobBuilder<'a> {
     }
 
     /// Takes the level, source and destination of [`StageParams`].
-    pub(super) fn dispatch(&mut self, kernel: &Kernel, entry: &'static str, bound: &BindGroup, params: [u32; 3], groups: u32) {
+    pub(super) fn dispatch(
+        &mut self,
+        kernel: &Kernel,
+        entry: &'static str,
+        bound: &BindGroup,
+        params: [u32; 3],
+        groups: u32,
+    ) {
         let [level, source, destination]: [u32; 3] = params;
         let count_at: u32 = match self.count {
             // A known count is its own limit.

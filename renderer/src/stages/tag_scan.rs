@@ -29,7 +29,8 @@ pub struct TagScan {
 impl TagScan {
     /// Pipelines are compiled when first needed, through `cache` if there is one.
     pub fn new(device: &Device, cache: Option<&wgpu::PipelineCache>) -> Self {
-        let [reduce, root, leaf]: [Kernel; 3] = [&TAG_REDUCE, &TAG_ROOT, &TAG_LEAF].map(|shader| Kernel::new(device, cache, shader));
+        let [reduce, root, leaf]: [Kernel; 3] =
+            [&TAG_REDUCE, &TAG_ROOT, &TAG_LEAF].map(|shader| Kernel::new(device, cache, shader));
         Self { device: device.clone(), reduce, root, leaf }
     }
 
@@ -61,7 +62,13 @@ impl TagScan {
                     job.dispatch(&self.root, "reduce", &root, [partitions, 0, partitions], upper);
                     job.dispatch(&self.root, "scan", &root, [upper, partitions, NONE], 1);
                 }
-                job.dispatch(&self.root, "scan", &root, [partitions, 0, if upper > 1 { partitions } else { NONE }], upper);
+                job.dispatch(
+                    &self.root,
+                    "scan",
+                    &root,
+                    [partitions, 0, if upper > 1 { partitions } else { NONE }],
+                    upper,
+                );
             }
             job.dispatch(&self.leaf, "main", &job.bind(&self.leaf, &buffers), [0; 3], partitions);
             Ok(())

@@ -1,28 +1,29 @@
-// Premultiplied RGBA8, with each channel in 16 bits of its own: red and blue, then green and alpha.
+// Four premultiplied RGBA8 colours, with each channel in 16 bits of its own.
 // The arithmetic is exact, and the same as the CPU back end's.
 
-alias Color = vec2u;
+struct Colors { red_blue: vec4u, green_alpha: vec4u }
 
-const CHANNELS = vec2u(0x00ff00ffu);
+const CHANNELS = vec4u(0x00ff00ffu);
 
-fn unpack_color(rgba: u32) -> Color {
-    return vec2u(rgba, rgba >> 8u) & CHANNELS;
+fn unpack_colors(rgba: vec4u) -> Colors {
+    return Colors(rgba & CHANNELS, (rgba >> vec4u(8u)) & CHANNELS);
 }
 
-fn pack_color(color: Color) -> u32 {
-    return color.x | (color.y << 8u);
+fn pack_colors(colors: Colors) -> vec4u {
+    return colors.red_blue | (colors.green_alpha << vec4u(8u));
 }
 
-// round(a b / 255)
-fn product(a: u32, b: u32) -> u32 {
-    return ((a * b + 128u) * 257u) >> 16u;
+// round(a b / 255), for each half of `a`.
+fn product(a: vec4u, b: vec4u) -> vec4u {
+    let wide = a * b + 0x00800080u;
+    return ((wide + ((wide >> vec4u(8u)) & CHANNELS)) >> vec4u(8u)) & CHANNELS;
 }
 
-fn faded(color: Color, share: u32) -> Color {
-    let wide = color * share + 0x00800080u;
-    return ((wide + ((wide >> vec2u(8u)) & CHANNELS)) >> vec2u(8u)) & CHANNELS;
+fn faded(colors: Colors, share: vec4u) -> Colors {
+    return Colors(product(colors.red_blue, share), product(colors.green_alpha, share));
 }
 
-fn over(source: Color, backdrop: Color) -> Color {
-    return source + faded(backdrop, 255u - (source.y >> 16u));
+fn over(source: Colors, backdrop: Colors) -> Colors {
+    let left = faded(backdrop, 255u - (source.green_alpha >> vec4u(16u)));
+    return Colors(source.red_blue + left.red_blue, source.green_alpha + left.green_alpha);
 }

@@ -3,110 +3,124 @@
 // Open clips multiply. Each pixel keeps the sum of their logarithms as an integer, which a pop
 // undoes exactly, so clips need no stack however deep they nest.
 
-import package::color::{Color, faded, over, pack_color, product, unpack_color};
+import package::color::{Colors, faded, over, pack_colors, product, unpack_colors};
 import package::coverage::{Planes, coverage_at};
 import package::frame::frame;
-import package::gradient::gradient_color;
+import package::gradient::gradient_colors;
 import package::tile_list::{COVERS, Entry, FILLS_TILE, halves};
 
 @group(0) @binding(4) var<storage> brushes: array<Brush>;
-// For each tile: its cursor and depths; then planes of pixels. Where frames have several rounds,
-// the first three are the fields of `Pixel`. The rest are what lies beneath the inner layers.
-@group(0) @binding(5) var<storage, read_write> state: array<u32>;
+// For each tile: its cursor, window and depths; then planes of pixels. Where frames have several
+// rounds, the first three are fields of `Pixels`. The rest are what lies beneath the inner layers.
+@group(0) @binding(5) var<storage, read_write> state: array<vec4u>;
 
 // Steps of the logarithm for a factor of two.
 const OCTAVE = 2048.0;
 
-struct Pixel {
-    // In the tile.
+// Four neighbours in a row.
+struct Pixels {
+    tile: u32,
+    // The first, in the tile.
     at: vec2u,
-    color: Color,
+    colors: Colors,
     // What the outermost open layer hides.
-    beneath: u32,
-    attenuation: u32,
+    beneath: vec4u,
+    attenuation: vec4u,
     // What the open clips leave, of 255.
-    visibility: u32,
+    visibility: vec4u,
 }
 
-fn state_index(tile: u32, plane: u32, pixel: Pixel) -> u32 {
-    return tile * frame.state_stride + STATE_HEADER + (plane * TILE + pixel.at.y) * TILE + pixel.at.x;
+var<private> pixels: Pixels;
+
+fn state_index(plane: u32) -> u32 {
+    return (pixels.tile * frame.state_stride + STATE_HEADER + (plane * TILE + pixels.at.y) * TILE + pixels.at.x) / 4u;
 }
 
-fn attenuate(pixel: ptr<function, Pixel>, attenuation: u32) {
-    (*pixel).attenuation = attenuation;
-    (*pixel).visibility = u32(255.0 * exp2(f32(min(attenuation, 10u * u32(OCTAVE))) / -OCTAVE) + 0.5);
+fn attenuate(attenuation: vec4u) {
+    pixels.attenuation = attenuation;
+    pixels.visibility = vec4u(255.0 * exp2(vec4f(attenuation) / -OCTAVE) + 0.5);
 }
 
-fn save_pixel(tile: u32, pixel: Pixel) {
-    state[state_index(tile, 0u, pixel)] = pack_color(pixel.color);
+fn save_pixels() {
+    state[state_index(0u)] = pack_colors(pixels.colors);
     if GROUPS {
-        state[state_index(tile, 1u, pixel)] = pixel.beneath;
-        state[state_index(tile, 2u, pixel)] = pixel.attenuation;
+        state[state_index(1u)] = pixels.beneath;
+        state[state_index(2u)] = pixels.attenuation;
     }
 }
 
-fn restore_pixel(tile: u32, pixel: ptr<function, Pixel>) {
-    (*pixel).color = unpack_color(state[state_index(tile, 0u, *pixel)]);
+fn restore_pixels() {
+    pixels.colors = unpack_colors(state[state_index(0u)]);
     if GROUPS {
-        (*pixel).beneath = state[state_index(tile, 1u, *pixel)];
-        attenuate(pixel, state[state_index(tile, 2u, *pixel)]);
+        pixels.beneath = state[state_index(1u)];
+        attenuate(state[state_index(2u)]);
     }
 }
 
 // `level` is the number of layers open around this one.
-fn apply_layer(tile: u32, pixel: ptr<function, Pixel>, entry: Entry, level: u32) {
-    let spilled = state_index(tile, 3u * frame.resumable + level - 1u, *pixel);
+fn apply_layer(entry: Entry, level: u32) {
+    let spilled = state_index(3u * frame.resumable + level - 1u);
     if (entry.info & PUSH) != 0u {
         if level == 0u {
-            (*pixel).beneath = pack_color((*pixel).color);
+            pixels.beneath = pack_colors(pixels.colors);
         } else {
-            state[spilled] = pack_color((*pixel).color);
+            state[spilled] = pack_colors(pixels.colors);
         }
-        (*pixel).color = Color();
+        pixels.colors = Colors();
     } else {
-        var beneath = (*pixel).beneath;
+        var beneath = pixels.beneath;
         if level > 0u {
             beneath = state[spilled];
         }
-        (*pixel).color = over(faded((*pixel).color, entry.paint), unpack_color(beneath));
+        pixels.colors = over(faded(pixels.colors, vec4u(entry.paint)), unpack_colors(beneath));
     }
 }
 
+// How much of each pixel lies in the entry's box, of 255.
+fn share_of_box(entry: Entry) -> vec4u {
+    let low = vec2i(halves(entry.low)) - vec2i(pixels.at) * GRID;
+    let high = vec2i(halves(entry.high)) - vec2i(pixels.at) * GRID;
+    let lefts = vec4i(0, 1, 2, 3) * GRID;
+    let widths = vec4u(max(min(vec4i(high.x), lefts + GRID) - max(vec4i(low.x), lefts), vec4i()));
+    return (widths * (u32(min(high.y, GRID) - max(low.y, 0)) * 255u) + u32(GRID * GRID / 2)) >> vec4u(2u * GRID_BITS);
+}
+
 // `depths` counts the clips and layers that are open around the entry; `corner` is the tile's, in pixels.
-fn apply_entry(tile: u32, corner: vec2i, pixel: ptr<function, Pixel>, entry: Entry, planes: Planes, depths: vec2u) {
-    let at = (*pixel).at;
-    var share = 255u;
-    if (entry.info & FILLS_TILE) == 0u {
-        let start = vec2i(at) * GRID;
-        let overlap = min(vec2i(halves(entry.high)), start + GRID) - max(vec2i(halves(entry.low)), start);
-        if any(overlap <= vec2i()) {
-            return;
-        }
-        share = (u32(overlap.x * overlap.y) * 255u + u32(GRID * GRID / 2)) >> (2u * GRID_BITS);
-    }
-    if GROUPS && (entry.info & LAYER) != 0u {
-        apply_layer(tile, pixel, entry, depths.y);
+fn apply_entry(corner: vec2i, entry: Entry, planes: Planes, depths: vec2u) {
+    if pixels.at.y - planes.top >= planes.height {
         return;
     }
-    var coverage = select(0u, 255u, (entry.info & COVERS) != 0u);
-    if planes.count > 0u {
-        coverage = coverage_at(planes, at, i32(entry.info) >> 16u, (entry.info & EVEN_ODD) != 0u);
+    if GROUPS && (entry.info & LAYER) != 0u {
+        apply_layer(entry, depths.y);
+        return;
     }
-    if GROUPS {
-        if (entry.info & KIND) != DRAW {
-            let change = u32(round(log2(255.0 / max(f32(coverage), 0.25)) * OCTAVE));
-            let popped = select((*pixel).attenuation - change, 0u, depths.x == 0u);
-            attenuate(pixel, select(popped, (*pixel).attenuation + change, (entry.info & PUSH) != 0u));
-            return;
-        }
-        coverage = product(coverage, (*pixel).visibility);
+    var coverage = vec4u(select(0u, 255u, (entry.info & COVERS) != 0u));
+    var whole = planes.count == 0u;
+    if !whole {
+        coverage = coverage_at(planes, pixels.at, i32(entry.info) >> 16u, (entry.info & EVEN_ODD) != 0u);
     }
-    coverage = product(coverage, share);
-    if coverage > 0u {
-        var source = entry.paint;
+    if GROUPS && (entry.info & KIND) != DRAW {
+        let change = vec4u(round(log2(255.0 / max(vec4f(coverage), vec4f(0.25))) * OCTAVE));
+        let popped = select(pixels.attenuation - change, vec4u(), depths.x == 0u);
+        attenuate(select(popped, pixels.attenuation + change, (entry.info & PUSH) != 0u));
+        return;
+    }
+    if GROUPS && depths.x > 0u {
+        coverage = product(coverage, pixels.visibility);
+        whole = false;
+    }
+    if (entry.info & FILLS_TILE) == 0u {
+        coverage = product(coverage, share_of_box(entry));
+        whole = false;
+    }
+    if any(coverage != vec4u()) {
+        var source = unpack_colors(vec4u(entry.paint));
         if GRADIENTS && (entry.info & GRADIENT) != 0u {
-            source = gradient_color(brushes[entry.paint], vec2f(corner + vec2i(at)) + 0.5);
+            source = gradient_colors(brushes[entry.paint], vec2f(corner + vec2i(pixels.at)) + 0.5);
         }
-        (*pixel).color = over(faded(unpack_color(source), coverage), (*pixel).color);
+        if !whole {
+            source = faded(source, coverage);
+        }
+        pixels.colors = over(source, pixels.colors);
     }
 }

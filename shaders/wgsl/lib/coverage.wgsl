@@ -4,13 +4,12 @@
 // left. A prefix sum along each row then gives windings. All sums are integers, so their order
 // does not matter.
 //
-// Memory is handed out in rows of TILE words. A draw gets a plane of as many rows as its box has
-// in the tile for its signed area, and for accurate coverage further planes with a counter for
-// each sample: 8 bits wide where it has too few segments to overflow that, or else 16.
+// The pass sets ROWS, the size of that memory in rows of TILE words. A draw gets a plane of as many
+// rows as its box has in the tile for its signed area, and for accurate coverage further planes with
+// a counter for each sample: 8 bits wide where it has too few segments to overflow that, or else 16.
 
 import package::tiler::CROSSES_LEFT;
 
-const ROWS = 192u;
 const NARROW_PLANES = 6u;
 const WIDE_PLANES = 11u;
 const MOST_NARROW_SEGMENTS = 120u;
@@ -40,9 +39,12 @@ fn clear_rows(local: u32, rows: u32) {
 fn sum_rows(local: u32, rows: u32) {
     for (var row = local; row < rows; row += THREADS) {
         var sum = 0u;
-        for (var column = 0u; column < TILE; column++) {
-            sum += atomicLoad(&accumulators[word_at(row, column)]);
-            atomicStore(&accumulators[word_at(row, column)], sum);
+        for (var column = 0u; column < TILE; column += 4u) {
+            let words = four_words(row, column);
+            for (var index = 0u; index < 4u; index++) {
+                sum += words[index];
+                atomicStore(&accumulators[word_at(row, column + index)], sum);
+            }
         }
     }
 }
@@ -136,32 +138,44 @@ fn add_segment(planes: Planes, segment: vec2u, lane: u32, lanes: u32) {
     }
 }
 
-// The coverage of a pixel, of 255, once the rows are summed.
-fn coverage_at(planes: Planes, pixel: vec2u, backdrop: i32, even_odd: bool) -> u32 {
-    let row = planes.first_row + pixel.y - planes.top;
-    let area = i32(atomicLoad(&accumulators[word_at(row, pixel.x)])) + backdrop * WHOLE_AREA;
+// The words of four neighbouring pixels of a row.
+fn four_words(row: u32, column: u32) -> vec4u {
+    return vec4u(
+        atomicLoad(&accumulators[word_at(row, column)]),
+        atomicLoad(&accumulators[word_at(row, column + 1u)]),
+        atomicLoad(&accumulators[word_at(row, column + 2u)]),
+        atomicLoad(&accumulators[word_at(row, column + 3u)]),
+    );
+}
+
+// The coverage, of 255, of four pixels from `first` on, once the rows are summed.
+fn coverage_at(planes: Planes, first: vec2u, backdrop: i32, even_odd: bool) -> vec4u {
+    let row = planes.first_row + first.y - planes.top;
+    let area = vec4i(four_words(row, first.x)) + backdrop * WHOLE_AREA;
+    let folded = select(area, ((area + WHOLE_AREA) & vec4i(2 * WHOLE_AREA - 1)) - WHOLE_AREA, even_odd);
+    var coverage = (min(vec4u(abs(folded)), vec4u(u32(WHOLE_AREA))) * 255u + u32(WHOLE_AREA / 2)) >> vec4u(AREA_BITS);
     if ACCURATE && planes.count > 1u {
         // The rule is linear between two neighbouring windings. An area that is an integer but
         // for rounding counts to the pair nearer zero.
-        let lower = ((area - sign(area) * (WHOLE_AREA / 256)) >> AREA_BITS) - backdrop;
+        let lower = ((area - sign(area) * (WHOLE_AREA / 256)) >> vec4u(AREA_BITS)) - backdrop;
         let narrow = planes.count == NARROW_PLANES;
         let ones = select(0x10001u, 0x1010101u, narrow);
-        let half = select(0x8000, 0x80, narrow);
-        var strays = 0u;
+        var strays = vec4u();
         for (var plane = 1u; plane < planes.count; plane++) {
-            strays |= atomicLoad(&accumulators[word_at(row + plane * planes.height, pixel.x)]) - u32(lower) * ones;
+            strays |= four_words(row + plane * planes.height, first.x) - vec4u(lower) * ones;
         }
-        if (strays & ~ones) != 0u {
-            let signs = ones * u32(half);
-            let outside = u32(half - select(clamp(backdrop, 1 - half, half - 1), backdrop & 1, even_odd)) * ones;
-            var inside = 0u;
+        let sampled = (strays & vec4u(~ones)) != vec4u();
+        if any(sampled) {
+            let half = select(0x8000, 0x80, narrow);
+            let signs = vec4u(ones * u32(half));
+            let outside = vec4u(u32(half - select(clamp(backdrop, 1 - half, half - 1), backdrop & 1, even_odd)) * ones);
+            var inside = vec4u();
             for (var plane = 1u; plane < planes.count - select(2u, 1u, narrow); plane++) {
-                let differs = (atomicLoad(&accumulators[word_at(row + plane * planes.height, pixel.x)]) + signs) ^ outside;
-                inside += countOneBits(select((((differs & ~signs) + ~signs) | differs) & signs, differs & ones, even_odd));
+                let differs = (four_words(row + plane * planes.height, first.x) + signs) ^ outside;
+                inside += countOneBits(select((((differs & ~signs) + ~signs) | differs) & signs, differs & vec4u(ones), even_odd));
             }
-            return (inside * 255u + SAMPLES / 2u) / SAMPLES;
+            coverage = select(coverage, (inside * 255u + SAMPLES / 2u) / SAMPLES, sampled);
         }
     }
-    let folded = select(area, ((area + WHOLE_AREA) & (2 * WHOLE_AREA - 1)) - WHOLE_AREA, even_odd);
-    return (min(u32(abs(folded)), u32(WHOLE_AREA)) * 255u + u32(WHOLE_AREA / 2)) >> AREA_BITS;
+    return coverage;
 }

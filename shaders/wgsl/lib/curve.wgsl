@@ -52,7 +52,7 @@ fn curve_vertex(p: Controls, curve: Curve, index: u32, count: u32) -> vec2f {
     }
     let at = parameter(index, count);
     let on_curve = fma(fma(fma(curve.c, at.xx, curve.b), at.xx, curve.a), at.xx, curve.start);
-    let factors = pinned(vec2f(3.0 * at.x, at.y * at.y * (-1.0 / 6.0)));
+    let factors = pinned(vec2f(3.0 * at.x, -at.y * at.y / max(fma(at.y, -6.0, 6.0), 4.0)));
     return pinned(fma(fma(curve.c, factors.xx, curve.b), factors.yy, on_curve));
 }
 
