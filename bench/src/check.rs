@@ -2,11 +2,13 @@
 
 use std::cell::OnceCell;
 
+use inkfold::cpu::CpuRenderer;
 use inkfold::kurbo::Affine;
+use inkfold::{Antialias, image};
 use rayon::prelude::*;
 
 use crate::Args;
-use crate::cpu::VelloCpu;
+use crate::cpu::{Inkfold, VelloCpu};
 use crate::drawing::{Drawing, Moment};
 use crate::race::{Runner, checked_moment};
 use crate::resvg::Resvg;
@@ -22,7 +24,7 @@ const FINE: usize = 4;
 pub(crate) struct Reference<'a> {
     drawing: &'a Drawing,
     args: &'a Args,
-    pictures: [OnceCell<Vec<u8>>; 3],
+    pictures: [OnceCell<Vec<u8>>; 4],
 }
 
 impl<'a> Reference<'a> {
@@ -30,12 +32,12 @@ impl<'a> Reference<'a> {
         Self { drawing, args, pictures: Default::default() }
     }
 
-    /// A picture is right if it matches another renderer's: vello_cpu's; vello_cpu's at a finer scale,
-    /// which is nearer the truth where a path overlaps itself within pixels; or resvg's.
+    /// A picture is right if it matches another renderer's: vello_cpu's or inkfold's by signed area;
+    /// vello_cpu's at a finer scale, which is nearer the truth where a path overlaps itself; or resvg's.
     pub(crate) fn check(&self, renderer: &str, pixels: &[u8]) -> anyhow::Result<()> {
         let mut least: f64 = 1.0;
         for (index, (author, picture)) in
-            ["vello_cpu", "vello_cpu", "resvg"].into_iter().zip(&self.pictures).enumerate()
+            ["vello_cpu", "inkfold", "vello_cpu", "resvg"].into_iter().zip(&self.pictures).enumerate()
         {
             if author != renderer && least > MOST_WRONG {
                 let picture: &[u8] = match picture.get() {
@@ -45,16 +47,22 @@ impl<'a> Reference<'a> {
                 least = least.min(wrong_share(pixels, picture, self.args.size[0] as usize));
             }
         }
+        if let Some(folder) = self.args.keep.as_ref().filter(|_| least > MOST_WRONG) {
+            let ([width, height], name): ([u32; 2], String) =
+                (self.args.size, format!("{}-{renderer}.png", self.drawing.name));
+            image::save_buffer(folder.join(name), pixels, width, height, image::ColorType::Rgba8)?;
+        }
         anyhow::ensure!(least <= MOST_WRONG, "{:.2}% of pixels are wrong", least * 100.0);
         Ok(())
     }
 
     fn draw(&self, index: usize) -> anyhow::Result<Vec<u8>> {
         let (mut moment, size): (Moment, [u32; 2]) = (checked_moment(self.drawing, self.args), self.args.size);
-        let scale: usize = if index == 1 { FINE } else { 1 };
+        let scale: usize = if index == 2 { FINE } else { 1 };
         moment.view = Affine::scale(scale as f64) * moment.view;
         let mut runner: Box<dyn Runner> = match index {
-            2 => Box::new(Resvg::new(self.drawing, size, &moment)?),
+            1 => Box::new(Inkfold::new(self.drawing, size, Antialias::Fast, CpuRenderer::new())),
+            3 => Box::new(Resvg::new(self.drawing, size, &moment)?),
             _ => Box::new(VelloCpu::new(self.drawing, size.map(|side| side * scale as u32), 0)),
         };
         runner.frame(&moment)?;

@@ -27,15 +27,7 @@ pub(crate) fn suite(
         for work in ["rebuild-fast-1", "rebuild-fast", "rebuild-accurate"].into_iter().filter(|work| args.does(work)) {
             let threads: NonZeroUsize = if work.ends_with('1') { NonZeroUsize::MIN } else { cores };
             let antialias: Antialias = if work.ends_with("accurate") { Antialias::Accurate } else { Antialias::Fast };
-            let [width, height]: [u32; 2] = args.size;
-            let inkfold = Inkfold {
-                drawing: &drawing,
-                renderer: CpuRenderer::new().with_threads(threads)?,
-                params: RenderParams::new(width, height).with_antialias(antialias).with_background(Color::WHITE),
-                scene: Scene::new(),
-                pixels: vec![0; width as usize * height as usize * 4],
-                encoding: Duration::ZERO,
-            };
+            let inkfold = Inkfold::new(&drawing, args.size, antialias, CpuRenderer::new().with_threads(threads)?);
             let mut entrants: Vec<Entrant<'_>> = vec![("inkfold", Box::new(inkfold))];
             if antialias == Antialias::Accurate && args.includes("resvg") {
                 entrants.push(("resvg", Box::new(Resvg::new(&drawing, args.size, &checked_moment(&drawing, args))?)));
@@ -49,7 +41,7 @@ pub(crate) fn suite(
     Ok(())
 }
 
-struct Inkfold<'a> {
+pub(crate) struct Inkfold<'a> {
     drawing: &'a Drawing,
     renderer: CpuRenderer,
     params: RenderParams,
@@ -57,6 +49,20 @@ struct Inkfold<'a> {
     pixels: Vec<u8>,
     /// Of the last frame.
     encoding: Duration,
+}
+
+impl<'a> Inkfold<'a> {
+    pub(crate) fn new(
+        drawing: &'a Drawing,
+        [width, height]: [u32; 2],
+        antialias: Antialias,
+        renderer: CpuRenderer,
+    ) -> Self {
+        let params: RenderParams =
+            RenderParams::new(width, height).with_antialias(antialias).with_background(Color::WHITE);
+        let pixels: Vec<u8> = vec![0; width as usize * height as usize * 4];
+        Self { drawing, renderer, params, scene: Scene::new(), pixels, encoding: Duration::ZERO }
+    }
 }
 
 impl Runner for Inkfold<'_> {

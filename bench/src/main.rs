@@ -9,6 +9,7 @@ mod gpu;
 mod race;
 mod report;
 mod resvg;
+mod stages;
 
 use std::path::Path;
 
@@ -45,6 +46,9 @@ struct Args {
     /// Prints inkfold's memory, host times and pass times to standard error
     #[arg(long)]
     profile: bool,
+    /// Saves each wrong picture in this folder
+    #[arg(long, value_name = "DIR")]
+    keep: Option<std::path::PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -53,6 +57,8 @@ enum Suite {
     Gpu,
     /// Frames on the CPU, beside vello_cpu and resvg
     Cpu,
+    /// The four stages, beside lampshade
+    Stages,
 }
 
 impl Args {
@@ -87,6 +93,7 @@ fn main() -> anyhow::Result<()> {
     let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };
     match args.suite {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
+        Suite::Stages => stages::suite(&mut report)?,
         Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }
     report::print_tables(&rows);

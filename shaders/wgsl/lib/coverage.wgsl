@@ -67,33 +67,34 @@ fn add_area(row: u32, left: f32, right: f32, area: i32) {
     }
 }
 
-// A line that crosses the row of sample `index` at `x` grid steps right of that sample's place in column 0.
-fn add_sample(planes: Planes, row: u32, index: u32, x: f32, winding: i32) {
-    let column = u32(max(x - SAMPLE_NUDGE + f32(GRID), 0.0)) >> GRID_BITS;
+// A line that crosses the rows of four samples, from `4 * group` on, at `x` grid steps right of their
+// places in column 0.
+fn add_four_samples(planes: Planes, row: u32, group: u32, x: vec4f, crossed: vec4<bool>, winding: i32) {
+    let columns = vec4u(max(x + (f32(GRID) - SAMPLE_NUDGE), vec4f())) >> vec4u(GRID_BITS);
     let narrow = planes.count == NARROW_PLANES;
-    if column < TILE {
-        let plane = 1u + select(index / 2u, index / 4u, narrow);
-        add_at(row + plane * planes.height, column, winding << select(index % 2u * 16u, index % 4u * 8u, narrow));
-    }
+    let rows = row + (1u + select(2u * group + vec4u(0u, 0u, 1u, 1u), vec4u(group), narrow)) * planes.height;
+    let changes = vec4i(winding) << select(vec4u(0u, 16u, 0u, 16u), vec4u(0u, 8u, 16u, 24u), narrow);
+    let counts = crossed & (columns < vec4u(TILE));
+    if counts.x { add_at(rows.x, columns.x, changes.x); }
+    if counts.y { add_at(rows.y, columns.y, changes.y); }
+    if counts.z { add_at(rows.z, columns.z, changes.z); }
+    if counts.w { add_at(rows.w, columns.w, changes.w); }
 }
 
 // A line from `y.x` to `y.y` within one row of pixels, whose x is `x` at the top of the row.
 fn add_samples(planes: Planes, row: u32, y: vec2i, x: f32, slope: f32, winding: i32) {
-    let indices = vec2u(y + SAMPLE_PITCH / 2 - 1) / u32(SAMPLE_PITCH);
-    for (var index = indices.x; index < indices.y; index++) {
-        let column = (select(SAMPLE_COLUMNS_LOWER, SAMPLE_COLUMNS_UPPER, index < 8u) >> (index % 8u * 4u)) & 15u;
-        let place = vec2f(vec2i(i32(column), i32(index)) * SAMPLE_PITCH + SAMPLE_PITCH / 2);
-        add_sample(planes, row, index, fma(slope, place.y, x) - place.x, winding);
+    let range = vec2u(y + SAMPLE_PITCH / 2 - 1) / u32(SAMPLE_PITCH);
+    for (var group = range.x / 4u; 4u * group < range.y; group++) {
+        let indices = 4u * group + vec4u(0u, 1u, 2u, 3u);
+        let columns = (vec4u(select(SAMPLE_COLUMNS_LOWER, SAMPLE_COLUMNS_UPPER, group < 2u)) >> (indices % 8u * 4u)) & vec4u(15u);
+        let across = vec4f(vec4i(columns) * SAMPLE_PITCH + SAMPLE_PITCH / 2);
+        let down = vec4f(vec4i(indices) * SAMPLE_PITCH + SAMPLE_PITCH / 2);
+        let crossed = (indices >= range.xxxx) & (indices < range.yyyy);
+        add_four_samples(planes, row, group, fma(vec4f(slope), down, vec4f(x)) - across, crossed, winding);
     }
-    if y.x == 0 {
-        add_sample(planes, row, SAMPLES, x, winding);
-        add_sample(planes, row, SAMPLES + 1u, x - f32(GRID - 1), winding);
-    }
-    if y.y == GRID {
-        let lowest = fma(slope, f32(GRID - 1), x);
-        add_sample(planes, row, SAMPLES + 2u, lowest, winding);
-        add_sample(planes, row, SAMPLES + 3u, lowest - f32(GRID - 1), winding);
-    }
+    let last = f32(GRID - 1);
+    let corners = fma(vec4f(slope), vec4f(0.0, 0.0, last, last), vec4f(x)) - vec4f(0.0, last, 0.0, last);
+    add_four_samples(planes, row, SAMPLES / 4u, corners, y.xxyy == vec4i(0, 0, GRID, GRID), winding);
 }
 
 // The tile's left edge, from `y` within one row of pixels on down.
