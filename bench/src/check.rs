@@ -17,8 +17,8 @@ use crate::resvg::Resvg;
 const SLACK: u8 = 16;
 /// The share of pixels that may do so.
 const MOST_WRONG: f64 = 0.001;
-/// Samples along a pixel's side in the fine reference.
-const FINE: usize = 4;
+/// The fine reference has at least four samples along a pixel's side, and about these along its own.
+const FINE_SIDE: usize = 6400;
 
 /// Independent pictures of a drawing at its checked moment, each drawn when first needed.
 pub(crate) struct Reference<'a> {
@@ -58,7 +58,7 @@ impl<'a> Reference<'a> {
 
     fn draw(&self, index: usize) -> anyhow::Result<Vec<u8>> {
         let (mut moment, size): (Moment, [u32; 2]) = (checked_moment(self.drawing, self.args), self.args.size);
-        let scale: usize = if index == 2 { FINE } else { 1 };
+        let scale: usize = if index == 2 { (FINE_SIDE / size[0].max(size[1]) as usize).max(4) } else { 1 };
         moment.view = Affine::scale(scale as f64) * moment.view;
         let mut runner: Box<dyn Runner> = match index {
             1 => Box::new(Inkfold::new(self.drawing, size, Antialias::Fast, CpuRenderer::new())),

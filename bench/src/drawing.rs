@@ -3,24 +3,60 @@
 use std::ops::Range;
 use std::path::Path;
 
-use inkfold::kurbo::{Affine, BezPath, PathEl, Rect, Shape, Stroke};
-use inkfold::peniko::{Color, Fill};
+use inkfold::kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Stroke, Vec2};
+use inkfold::peniko::{Brush, BrushRef, Color, Fill, Gradient, GradientKind};
 use inkfold::svg::{Canvas, Options, Paint, SvgError, draw_tree, parse_tree};
 
 /// The side of the square that drawings are made for.
 pub(crate) const SIDE: f64 = 1600.0;
 
+pub(crate) enum Ink {
+    Solid(Color),
+    Other(Box<Paint>),
+}
+
+impl Ink {
+    /// `to_scene` is the path's transform.
+    fn of(paint: &Paint, to_scene: Affine) -> Self {
+        let mut paint: Paint = paint.clone();
+        match &mut paint.brush {
+            Brush::Solid(color) => return Self::Solid(*color),
+            // Vello transforms only the two ends, which is wrong under a skew. These ends need none.
+            Brush::Gradient(Gradient { kind: GradientKind::Linear(line), .. }) => {
+                let placed: Affine = to_scene * paint.transform.replace(to_scene.inverse()).unwrap_or_default();
+                let (start, end): (Point, Point) = (placed * line.start, placed * line.end);
+                let across: Vec2 = (placed * (line.start + (line.end - line.start).turn_90()) - start).turn_90();
+                (line.start, line.end) = (start, start + across * (across.dot(end - start) / across.hypot2()));
+            }
+            _ => {}
+        }
+        Self::Other(paint.into())
+    }
+
+    pub(crate) fn brush(&self) -> BrushRef<'_> {
+        match self {
+            Self::Solid(color) => (*color).into(),
+            Self::Other(paint) => (&paint.brush).into(),
+        }
+    }
+
+    pub(crate) fn transform(&self) -> Option<Affine> {
+        if let Self::Other(paint) = self { paint.transform } else { None }
+    }
+}
+
+/// What is large or rare is behind a pointer, so that reading the list costs the renderers little.
 pub(crate) enum Call {
     Fill {
         rule: Fill,
         transform: Affine,
-        paint: Paint,
+        paint: Ink,
         path: BezPath,
     },
     Stroke {
-        stroke: Stroke,
+        stroke: Box<Stroke>,
         transform: Affine,
-        paint: Paint,
+        paint: Ink,
         path: BezPath,
     },
     Rect {
@@ -122,7 +158,12 @@ impl Canvas for Recorder {
     fn fill(&mut self, rule: Fill, transform: Affine, paint: &Paint, path: &[PathEl]) {
         let transform: Affine = self.fit * transform;
         self.grow_layers(transform.transform_rect_bbox(path.bounding_box()).inflate(2.0, 2.0));
-        self.calls.push(Call::Fill { rule, transform, paint: paint.clone(), path: path.iter().copied().collect() });
+        self.calls.push(Call::Fill {
+            rule,
+            transform,
+            paint: Ink::of(paint, transform),
+            path: path.iter().copied().collect(),
+        });
     }
 
     fn stroke(&mut self, stroke: &Stroke, transform: Affine, paint: &Paint, path: &[PathEl]) {
@@ -130,9 +171,9 @@ impl Canvas for Recorder {
             (self.fit * transform, stroke.width * stroke.miter_limit.max(1.5) / 2.0);
         self.grow_layers(transform.transform_rect_bbox(path.bounding_box().inflate(reach, reach)).inflate(2.0, 2.0));
         self.calls.push(Call::Stroke {
-            stroke: stroke.clone(),
+            stroke: stroke.clone().into(),
             transform,
-            paint: paint.clone(),
+            paint: Ink::of(paint, transform),
             path: path.iter().copied().collect(),
         });
     }

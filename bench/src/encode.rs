@@ -1,7 +1,7 @@
 //! Replays a drawing into each renderer's scene.
 
 use inkfold::kurbo::Affine;
-use inkfold::peniko::{BlendMode, Brush, Fill};
+use inkfold::peniko::{BlendMode, Brush, BrushRef, Fill};
 use inkfold::{Drawn, Geometry, Handle};
 
 use crate::drawing::{Call, Drawing, Moment};
@@ -16,10 +16,10 @@ pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Mo
     for (index, call) in drawing.calls.iter().enumerate() {
         let drawn: Drawn<'_> = match call {
             Call::Fill { rule, transform, paint, path } => {
-                scene.fill(*rule, *transform, &paint.brush, paint.transform, path)
+                scene.fill(*rule, *transform, paint.brush(), paint.transform(), path)
             }
             Call::Stroke { stroke, transform, paint, path } => {
-                scene.stroke(stroke, *transform, &paint.brush, paint.transform, path)
+                scene.stroke(stroke, *transform, paint.brush(), paint.transform(), path)
             }
             Call::Rect { color, rect } => scene.fill(Fill::NonZero, Affine::IDENTITY, *color, None, rect),
             Call::Glyph { outline, transform, color } => scene.draw(outlines[*outline], *transform, *color, None),
@@ -40,10 +40,10 @@ pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Mo
 pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, call: &Call) {
     match call {
         Call::Fill { rule, transform, paint, path } => {
-            scene.fill(*rule, view * *transform, &paint.brush, paint.transform, path)
+            scene.fill(*rule, view * *transform, paint.brush(), paint.transform(), path)
         }
         Call::Stroke { stroke, transform, paint, path } => {
-            scene.stroke(stroke, view * *transform, &paint.brush, paint.transform, path)
+            scene.stroke(stroke, view * *transform, paint.brush(), paint.transform(), path)
         }
         Call::Rect { color, rect } => scene.fill(Fill::NonZero, view, *color, None, rect),
         Call::Glyph { outline, transform, color } => {
@@ -61,35 +61,36 @@ pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, c
 macro_rules! sparse_strips {
     ($name:ident, $scene:ty) => {
         pub(crate) fn $name(scene: &mut $scene, drawing: &Drawing, moment: &Moment) {
-            let prepare = |scene: &mut $scene, transform: Affine, brush: &Brush, brush_transform: Option<Affine>| {
-                scene.set_transform(moment.view * transform);
-                match brush {
-                    Brush::Solid(color) => scene.set_paint(*color),
-                    Brush::Gradient(gradient) => {
-                        scene.set_paint(gradient.clone());
-                        scene.set_paint_transform(brush_transform.unwrap_or_default());
+            let prepare =
+                |scene: &mut $scene, transform: Affine, brush: BrushRef<'_>, brush_transform: Option<Affine>| {
+                    scene.set_transform(moment.view * transform);
+                    match brush {
+                        Brush::Solid(color) => scene.set_paint(color),
+                        Brush::Gradient(gradient) => {
+                            scene.set_paint(gradient.clone());
+                            scene.set_paint_transform(brush_transform.unwrap_or_default());
+                        }
+                        Brush::Image(_) => unreachable!("drawings have no images"),
                     }
-                    Brush::Image(_) => unreachable!("drawings have no images"),
-                }
-            };
+                };
             scene.reset();
             drawing.replay(moment, |call| match call {
                 Call::Fill { rule, transform, paint, path } => {
-                    prepare(scene, *transform, &paint.brush, paint.transform);
+                    prepare(scene, *transform, paint.brush(), paint.transform());
                     scene.set_fill_rule(*rule);
                     scene.fill_path(path);
                 }
                 Call::Stroke { stroke, transform, paint, path } => {
-                    prepare(scene, *transform, &paint.brush, paint.transform);
-                    scene.set_stroke(stroke.clone());
+                    prepare(scene, *transform, paint.brush(), paint.transform());
+                    scene.set_stroke((**stroke).clone());
                     scene.stroke_path(path);
                 }
                 Call::Rect { color, rect } => {
-                    prepare(scene, Affine::IDENTITY, &(*color).into(), None);
+                    prepare(scene, Affine::IDENTITY, (*color).into(), None);
                     scene.fill_rect(rect);
                 }
                 Call::Glyph { outline, transform, color } => {
-                    prepare(scene, *transform, &(*color).into(), None);
+                    prepare(scene, *transform, (*color).into(), None);
                     scene.set_fill_rule(Fill::NonZero);
                     scene.fill_path(&drawing.outlines[*outline]);
                 }

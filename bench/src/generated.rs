@@ -1,16 +1,16 @@
 //! The generated scenes, from a fixed seed.
 
 use fastrand::Rng;
-use inkfold::kurbo::{Affine, BezPath, Circle, Ellipse, Point, Rect, RoundedRect, Shape, Vec2};
-use inkfold::peniko::{Color, Fill};
+use inkfold::kurbo::{Affine, BezPath, Circle, CubicBez, Ellipse, Point, Rect, RoundedRect, Shape, Stroke, Vec2};
+use inkfold::peniko::{Color, Fill, Gradient};
 use inkfold::svg::Paint;
 
-use crate::drawing::{Call, Drawing, SIDE};
+use crate::drawing::{Call, Drawing, Ink, SIDE};
 
 pub(crate) const DEFAULTS: [&str; 7] =
     ["circles-10000", "circles-100000", "cards-1000", "cards-20000", "depth-20000", "nest-16", "screen"];
 
-/// `screen`, or `circles`, `cards`, `depth` or `nest` with a dash and any count.
+/// `screen`, or `circles`, `cards`, `depth`, `nest`, `curves` or `panels` with a dash and any count.
 pub(crate) fn by_name(name: &str) -> Option<Drawing> {
     let (mut drawing, mut rng) = (Drawing { name: name.to_owned(), ..Drawing::default() }, Rng::with_seed(7));
     match name.split_once('-').map(|(kind, count)| (kind, count.parse::<usize>())) {
@@ -22,6 +22,8 @@ pub(crate) fn by_name(name: &str) -> Option<Drawing> {
             drawing.shuffled = (0..count).map(|card| 4 * card..4 * card + 4).collect();
         }
         Some(("nest", Ok(count))) => nest(&mut drawing, &mut rng, count),
+        Some(("curves", Ok(count))) => curves(&mut drawing, &mut rng, count),
+        Some(("panels", Ok(count))) => panels(&mut drawing, &mut rng, count),
         _ => return None,
     }
     Some(drawing)
@@ -36,8 +38,7 @@ fn point(rng: &mut Rng) -> Point {
 }
 
 fn fill(color: Color, shape: impl Shape) -> Call {
-    let paint = Paint { brush: color.into(), transform: None };
-    Call::Fill { rule: Fill::NonZero, transform: Affine::IDENTITY, paint, path: shape.to_path(0.1) }
+    Call::Fill { rule: Fill::NonZero, transform: Affine::IDENTITY, paint: Ink::Solid(color), path: shape.to_path(0.1) }
 }
 
 fn clip(shape: impl Shape) -> Call {
@@ -69,6 +70,37 @@ fn nest(drawing: &mut Drawing, rng: &mut Rng, count: usize) {
         drawing.calls.push(Call::Rect { color: color(rng, 160), rect: Rect::new(0.0, 0.0, SIDE, SIDE) });
     }
     drawing.calls.extend((0..count).map(|_| Call::PopClip));
+}
+
+/// Long stroked cubics, like the edges of a graph.
+fn curves(drawing: &mut Drawing, rng: &mut Rng, count: usize) {
+    for _ in 0..count {
+        let start: Point = point(rng);
+        let [a, b, c]: [Point; 3] = [0.1, 0.2, 0.3].map(|share| start.lerp(point(rng), share));
+        let (stroke, path) = (Stroke::new(0.5 + 4.0 * rng.f64()).into(), CubicBez::new(start, a, b, c).to_path(0.1));
+        drawing.calls.push(Call::Stroke {
+            stroke,
+            transform: Affine::IDENTITY,
+            paint: Ink::Solid(color(rng, 200)),
+            path,
+        });
+    }
+}
+
+/// Turned, rounded rectangles with gradients, each in a layer.
+fn panels(drawing: &mut Drawing, rng: &mut Rng, count: usize) {
+    for _ in 0..count {
+        let transform: Affine = Affine::rotate(rng.f64()).with_translation(point(rng).to_vec2());
+        let panel = RoundedRect::new(0.0, 0.0, 60.0 + 200.0 * rng.f64(), 40.0 + 100.0 * rng.f64(), 12.0);
+        let brush =
+            Gradient::new_linear((0.0, 0.0), (200.0, 80.0)).with_stops([color(rng, 255), color(rng, 255)]).into();
+        let paint = Ink::Other(Paint { brush, transform: None }.into());
+        drawing.calls.extend([
+            Call::PushLayer { opacity: 0.8, bounds: transform.transform_rect_bbox(panel.rect()).inflate(2.0, 2.0) },
+            Call::Fill { rule: Fill::NonZero, transform, paint, path: panel.to_path(0.1) },
+            Call::PopLayer,
+        ]);
+    }
 }
 
 /// Four scrolling panes of striped rows with buttons, and 10,000 glyphs.

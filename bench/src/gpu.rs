@@ -1,86 +1,24 @@
-//! The `gpu` suite: inkfold, Vello and vello_gpu on one device.
+//! The `gpu` and `start` suites: inkfold, Vello and vello_gpu on one device.
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use inkfold::gpu::{GpuRenderer, Statistics, find_adapter, open_device};
+use fastrand::Rng;
+use inkfold::gpu::{GpuRenderer, Statistics};
 use inkfold::kurbo::Affine;
 use inkfold::peniko::Color;
-use inkfold::wgpu::{self, Device, Queue, TextureUsages, TextureView};
+use inkfold::wgpu::{self, Device, TextureUsages, TextureView};
 use inkfold::{Antialias, Handle, RenderParams};
 
 use crate::check::Reference;
+use crate::device::Gpu;
 use crate::drawing::{Call, Drawing, Moment};
-use crate::race::{Entrant, Runner, race};
+use crate::race::{self, Entrant, Runner, checked_moment, race};
 use crate::report::Row;
 use crate::{Args, encode};
 
-pub(crate) struct Gpu {
-    pub(crate) device: Device,
-    pub(crate) queue: Queue,
-}
-
-impl Gpu {
-    pub(crate) fn open() -> anyhow::Result<Self> {
-        let (device, queue): (Device, Queue) = open_device(&find_adapter()?)?;
-        let info: wgpu::AdapterInfo = device.adapter_info();
-        eprintln!("{}, {}, driver {}", info.name, info.backend, info.driver_info);
-        Ok(Self { device, queue })
-    }
-
-    pub(crate) fn wait(&self) -> anyhow::Result<()> {
-        Ok(self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop)?)
-    }
-
-    pub(crate) fn encoder(&self) -> wgpu::CommandEncoder {
-        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
-    }
-
-    /// `copy` fills a buffer of `size` bytes.
-    pub(crate) fn read(
-        &self,
-        size: u64,
-        copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
-    ) -> anyhow::Result<Vec<u8>> {
-        let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-        let buffer =
-            self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
-        let mut encoder: wgpu::CommandEncoder = self.encoder();
-        copy(&mut encoder, &buffer);
-        self.queue.submit([encoder.finish()]);
-        buffer.map_async(wgpu::MapMode::Read, .., drop);
-        self.wait()?;
-        Ok(buffer.get_mapped_range(..)?.to_vec())
-    }
-
-    fn pixels(&self, view: &TextureView) -> anyhow::Result<Vec<u8>> {
-        let texture: &wgpu::Texture = view.texture();
-        let stride: u32 = (texture.width() * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        let padded: Vec<u8> = self.read(u64::from(stride * texture.height()), |encoder, buffer| {
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-        })?;
-        Ok(padded.chunks(stride as usize).map(|row| &row[..texture.width() as usize * 4]).collect::<Vec<_>>().concat())
-    }
-
-    fn target(&self, [width, height]: [u32; 2], usage: TextureUsages) -> TextureView {
-        let texture: wgpu::Texture = self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::Rgba8Unorm,
-            usage: usage | TextureUsages::COPY_SRC,
-            view_formats: &[],
-        });
-        texture.create_view(&wgpu::TextureViewDescriptor::default())
-    }
-}
+/// Frames of `camera` after which memory is measured.
+const SETTLING_FRAMES: usize = 40;
 
 /// What a runner is set up for.
 #[derive(Clone, Copy)]
@@ -98,12 +36,9 @@ pub(crate) fn suite(
     report: &mut dyn FnMut(Row),
 ) -> anyhow::Result<()> {
     let gpu = Gpu::open()?;
-    let options = vello::RendererOptions {
-        antialiasing_support: vello::AaSupport { area: true, msaa8: false, msaa16: true },
-        ..Default::default()
-    };
+    let support = vello::AaSupport { area: true, msaa8: false, msaa16: true };
     let vello: Option<RefCell<vello::Renderer>> =
-        args.includes("vello").then(|| vello::Renderer::new(&gpu.device, options)).transpose()?.map(RefCell::new);
+        args.includes("vello").then(|| new_vello(&gpu, support)).transpose()?;
     for drawing in drawings {
         let drawing: Drawing = drawing?;
         // One for each drawing, so that its memory is that drawing's alone.
@@ -130,6 +65,54 @@ pub(crate) fn suite(
                 entrants.push(("vello_gpu", Box::new(VelloGpu::new(setting))));
             }
             race(&drawing, work, entrants, &reference, args)?.into_iter().for_each(&mut *report);
+        }
+    }
+    Ok(())
+}
+
+fn new_vello(gpu: &Gpu, antialiasing_support: vello::AaSupport) -> anyhow::Result<RefCell<vello::Renderer>> {
+    Ok(vello::Renderer::new(&gpu.device, vello::RendererOptions { antialiasing_support, ..Default::default() })?.into())
+}
+
+/// Each renderer on a fresh device: the time to its first frame, and its memory besides the target.
+pub(crate) fn start_suite(
+    args: &Args,
+    drawings: impl Iterator<Item = anyhow::Result<Drawing>>,
+    report: &mut dyn FnMut(Row),
+) -> anyhow::Result<()> {
+    for drawing in drawings {
+        let drawing: Drawing = drawing?;
+        let (reference, moment) = (Reference::new(&drawing, args), checked_moment(&drawing, args));
+        for renderer in ["inkfold", "vello"].into_iter().filter(|name| args.includes(name)) {
+            let gpu = Gpu::open()?;
+            let setting =
+                Setting { gpu: &gpu, drawing: &drawing, size: args.size, rebuilds: false, antialias: Antialias::Fast };
+            let with_target: f64 = (gpu.target(args.size, TextureUsages::STORAGE_BINDING), gpu.allocated_mib()?).1;
+            let start = Instant::now();
+            let (ours, theirs);
+            let mut runner: Box<dyn Runner> = if renderer == "inkfold" {
+                ours = RefCell::new(GpuRenderer::new(&gpu.device, &gpu.queue, None)?);
+                Box::new(Inkfold::new(setting, &ours))
+            } else {
+                theirs = new_vello(&gpu, vello::AaSupport::area_only())?;
+                Box::new(Vello::new(setting, &theirs))
+            };
+            runner.frame(&moment)?;
+            let first_frame: f64 = start.elapsed().as_secs_f64() * 1e3;
+            let mut rng = Rng::with_seed(2);
+            (0..SETTLING_FRAMES).try_for_each(|_| runner.frame(&race::moment(&drawing, args, true, &mut rng)))?;
+            let memory: f64 = gpu.allocated_mib()? - with_target;
+            runner.frame(&moment)?;
+            let right: bool = reference.check(renderer, &runner.pixels()?).is_ok();
+            for (work, value) in [("first-frame", first_frame), ("memory-mib", memory)] {
+                report(Row {
+                    scene: drawing.name.clone(),
+                    real: drawing.real,
+                    work,
+                    renderer,
+                    value: right.then_some(value),
+                });
+            }
         }
     }
     Ok(())

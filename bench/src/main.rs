@@ -2,6 +2,7 @@
 
 mod check;
 mod cpu;
+mod device;
 mod drawing;
 mod encode;
 mod generated;
@@ -23,7 +24,7 @@ use crate::report::Row;
 #[derive(Parser)]
 struct Args {
     suite: Suite,
-    /// SVG files, or generated scenes: screen, circles-N, cards-N, depth-N, nest-N [default: seven generated scenes]
+    /// SVG files, or generated scenes: screen, circles-N, cards-N, depth-N, nest-N, curves-N, panels-N [default: seven generated scenes]
     scenes: Vec<String>,
     /// Prints only rows of scene, work, renderer and median milliseconds
     #[arg(long)]
@@ -55,6 +56,8 @@ struct Args {
 enum Suite {
     /// Frames on a GPU, beside Vello and vello_gpu
     Gpu,
+    /// The first frame on a ready device, and GPU memory, beside Vello
+    Start,
     /// Frames on the CPU, beside vello_cpu and resvg
     Cpu,
     /// The four stages, beside lampshade
@@ -93,6 +96,7 @@ fn main() -> anyhow::Result<()> {
     let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };
     match args.suite {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
+        Suite::Start => gpu::start_suite(&args, drawings, &mut report)?,
         Suite::Stages => stages::suite(&mut report)?,
         Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }

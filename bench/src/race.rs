@@ -31,7 +31,7 @@ pub(crate) trait Runner {
 pub(crate) type Entrant<'a> = (&'static str, Box<dyn Runner + 'a>);
 
 /// A moment that no other frame has. Unless `moving`, its view is that of every other.
-fn moment(drawing: &Drawing, args: &Args, moving: bool, rng: &mut Rng) -> Moment {
+pub(crate) fn moment(drawing: &Drawing, args: &Args, moving: bool, rng: &mut Rng) -> Moment {
     let (scale, offset): (f64, Vec2) = if moving {
         (1.25_f64.powf(2.0 * rng.f64() - 1.0), Vec2::new(rng.f64(), rng.f64()))
     } else {
@@ -57,7 +57,7 @@ pub(crate) fn race(
     args: &Args,
 ) -> anyhow::Result<Vec<Row>> {
     let checked: Moment = checked_moment(drawing, args);
-    let mut times: Vec<Option<Vec<f64>>> = Vec::new();
+    let (mut times, checks_start): (Vec<Option<Vec<f64>>>, Instant) = (Vec::new(), Instant::now());
     for (name, runner) in &mut entrants {
         let verdict: anyhow::Result<()> = verify(name, &mut **runner, &checked, reference, args.repeat);
         times.push(
@@ -65,9 +65,10 @@ pub(crate) fn race(
         );
     }
     // The checks left the GPU idle, and its clock has dropped.
+    let warm_up: Duration = checks_start.elapsed().clamp(WARM_UP, 5 * WARM_UP);
     for ((_, runner), _) in entrants.iter_mut().zip(&times).filter(|(_, times)| times.is_some()) {
         let start = Instant::now();
-        while start.elapsed() < WARM_UP {
+        while start.elapsed() < warm_up {
             runner.frame(&checked)?;
         }
     }
@@ -93,13 +94,7 @@ pub(crate) fn race(
         if let Some(profile) = if args.profile && times.is_some() { runner.profile(&checked)? } else { None } {
             eprintln!("{} {work}: {profile}", drawing.name);
         }
-        rows.push(Row {
-            scene: drawing.name.clone(),
-            real: drawing.real,
-            work,
-            renderer,
-            milliseconds: times.map(median),
-        });
+        rows.push(Row { scene: drawing.name.clone(), real: drawing.real, work, renderer, value: times.map(median) });
     }
     Ok(rows)
 }

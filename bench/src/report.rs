@@ -6,13 +6,13 @@ pub(crate) struct Row {
     pub(crate) real: bool,
     pub(crate) work: &'static str,
     pub(crate) renderer: &'static str,
-    /// The median; `None` for a wrong picture.
-    pub(crate) milliseconds: Option<f64>,
+    /// The median milliseconds, unless the work names a unit; `None` for a wrong picture.
+    pub(crate) value: Option<f64>,
 }
 
 impl Row {
     fn time(&self) -> String {
-        self.milliseconds.map_or("wrong".to_owned(), |time| format!("{time:.*}", if time < 10.0 { 3 } else { 1 }))
+        self.value.map_or("wrong".to_owned(), |time| format!("{time:.*}", if time < 10.0 { 3 } else { 1 }))
     }
 
     pub(crate) fn print_tsv(&self) {
@@ -35,7 +35,7 @@ pub(crate) fn print_tables(rows: &[Row]) {
         println!("\n| `{work}` | {} | ratio |\n|{}", renderers.join(" | "), " --- |".repeat(renderers.len() + 2));
         let mut ratios: Vec<(bool, f64)> = Vec::new();
         for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
-            let ratio: Option<f64> = scene.get(1).and_then(|peer| Some(peer.milliseconds? / scene[0].milliseconds?));
+            let ratio: Option<f64> = scene.get(1).and_then(|peer| Some(peer.value? / scene[0].value?));
             ratios.extend(ratio.map(|ratio| (scene[0].real, ratio)));
             let times: Vec<String> = scene.iter().map(|row| row.time()).collect();
             println!(

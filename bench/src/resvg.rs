@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use inkfold::kurbo::{Affine, BezPath, Cap, Join, Shape, Stroke};
 use inkfold::peniko::color::Srgb;
-use inkfold::peniko::{Brush, Color, Extend, Fill, GradientKind};
+use inkfold::peniko::{Brush, BrushRef, Color, Extend, Fill, GradientKind};
 use inkfold::svg::{Options, parse_tree};
 use resvg::tiny_skia::{self, Pixmap};
 
@@ -48,11 +48,11 @@ fn write_call(svg: &mut String, drawing: &Drawing, call: &Call) -> std::fmt::Res
     let solid = |color: &Color| -> String { format!(r#"fill="{}""#, css(*color)) };
     let text: String = match call {
         Call::Fill { rule, transform, paint, path } => {
-            let paint: String = write_paint(svg, &paint.brush, paint.transform)?;
+            let paint: String = write_paint(svg, paint.brush(), paint.transform())?;
             element(*transform, path, format!(r#"fill="{paint}" fill-rule="{}""#, rule_name(*rule)))
         }
         Call::Stroke { stroke, transform, paint, path } => {
-            let paint: String = write_paint(svg, &paint.brush, paint.transform)?;
+            let paint: String = write_paint(svg, paint.brush(), paint.transform())?;
             element(*transform, path, format!(r#"fill="none" stroke="{paint}" {}"#, stroke_style(stroke)))
         }
         Call::Rect { color, rect } => element(Affine::IDENTITY, &rect.to_path(0.1), solid(color)),
@@ -68,9 +68,9 @@ fn write_call(svg: &mut String, drawing: &Drawing, call: &Call) -> std::fmt::Res
 }
 
 /// Defines a gradient if need be, and returns the paint's value.
-fn write_paint(svg: &mut String, brush: &Brush, transform: Option<Affine>) -> Result<String, std::fmt::Error> {
+fn write_paint(svg: &mut String, brush: BrushRef<'_>, transform: Option<Affine>) -> Result<String, std::fmt::Error> {
     let gradient = match brush {
-        Brush::Solid(color) => return Ok(css(*color)),
+        Brush::Solid(color) => return Ok(css(color)),
         Brush::Gradient(gradient) => gradient,
         Brush::Image(_) => unreachable!("drawings have no images"),
     };

@@ -8,7 +8,7 @@ use inkfold::stages::{ArgMin, ClipNode, ClipStack, Clipped, Count, DepthSort, Jo
 use inkfold::wgpu::util::{BufferInitDescriptor, DeviceExt};
 use inkfold::wgpu::{Buffer, BufferUsages, CommandEncoder};
 
-use crate::gpu::Gpu;
+use crate::device::Gpu;
 use crate::race::median;
 use crate::report::Row;
 
@@ -65,7 +65,7 @@ impl Bench<'_> {
             self.gpu.read(size, |encoder, buffer| encoder.copy_buffer_to_buffer(output, 0, buffer, 0, size))?
                 == expected;
         let milliseconds: Option<f64> = right.then(|| median(times.split_off(WARM_UPS)));
-        (self.report)(Row { scene: count.to_string(), real: false, work, renderer, milliseconds });
+        (self.report)(Row { scene: count.to_string(), real: false, work, renderer, value: milliseconds });
         Ok(())
     }
 

@@ -16,6 +16,7 @@ const RETAINED_DASHES: f64 = 16_384.0;
 const DASHES_PER_STRETCH: f64 = 64.0;
 /// Steps in the table from which a curve's arc length is inverted.
 const ARC_STEPS: usize = 16;
+const MOST_NEWTON_STEPS: usize = 4;
 
 /// A path with the dash pattern that it is stroked with.
 #[derive(Clone, Debug)]
@@ -228,10 +229,16 @@ impl Ruler {
         self.velocity.eval(t).to_vec2().hypot2().sqrt()
     }
 
-    /// The length of a short arc, by two-point Gauss–Legendre quadrature.
+    /// The length of a short arc, by four-point Gauss–Legendre quadrature.
     fn arc(&self, from: f64, span: f64) -> f64 {
-        const NODE: f64 = 0.211_324_865_405_187_1;
-        (self.speed(from + span * NODE) + self.speed(from + span * (1.0 - NODE))) * span * 0.5
+        const NODES: [(f64, f64); 2] = [
+            (0.069_431_844_202_973_71, 0.173_927_422_568_726_93),
+            (0.330_009_478_207_571_87, 0.326_072_577_431_273_07),
+        ];
+        let pair = |(node, weight): (f64, f64)| -> f64 {
+            (self.speed(from + span * node) + self.speed(from + span * (1.0 - node))) * weight
+        };
+        (pair(NODES[0]) + pair(NODES[1])) * span
     }
 
     fn parameter(&self, length: f64) -> f64 {
@@ -241,9 +248,17 @@ impl Ruler {
         let step: usize = self.marks[1..ARC_STEPS].partition_point(|&mark| mark <= length);
         let (from, span): (f64, f64) = (step as f64 / ARC_STEPS as f64, 1.0 / ARC_STEPS as f64);
         let wanted: f64 = length - self.marks[step];
-        let guess: f64 = span * wanted / (self.marks[step + 1] - self.marks[step]);
-        // One Newton step; the mean speed keeps it sane near a cusp.
-        let speed: f64 = self.speed(from + guess).max(0.5 * (self.marks[step + 1] - self.marks[step]) / span);
-        from + (guess + (wanted - self.arc(from, guess)) / speed).clamp(0.0, span)
+        let mean_speed: f64 = (self.marks[step + 1] - self.marks[step]) / span;
+        let mut guess: f64 = wanted / mean_speed;
+        // Newton's method; the mean speed keeps it sane near a cusp.
+        for _ in 0..MOST_NEWTON_STEPS {
+            let change: f64 = (wanted - self.arc(from, guess)) / self.speed(from + guess).max(0.5 * mean_speed);
+            guess = (guess + change).clamp(0.0, span);
+            // The error that is left is about the square of this.
+            if change.abs() < 1e-6 {
+                break;
+            }
+        }
+        from + guess
     }
 }

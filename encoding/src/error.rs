@@ -31,6 +31,7 @@ pub(crate) enum Fault {
     Negative(&'static str),
     ForeignHandle(&'static str),
     Unsupported(&'static str),
+    TooMany(&'static str, u64),
     UnmatchedPop,
 }
 
@@ -41,6 +42,7 @@ impl Fault {
             Self::Negative(what) => SceneError::Negative { node, what },
             Self::ForeignHandle(what) => SceneError::ForeignHandle { node, what },
             Self::Unsupported(feature) => SceneError::Unsupported { node, feature },
+            Self::TooMany(what, limit) => SceneError::TooMany { what, limit },
             Self::UnmatchedPop => SceneError::UnmatchedPop { node },
         }
     }

@@ -25,6 +25,9 @@ shared_with_wgsl! {
         MIN_ARC_STEPS: f32 = 0.7;
         /// A join whose sides open by fewer pixels than this is bridged by one line on each.
         SMOOTH_JOIN: f32 = 0.015_63;
+        /// A handle shorter than this share of the way to the other control points gives its end no
+        /// direction. The turn to it is far too tight to see, but a wide stroke would swing around it.
+        SHORTEST_HANDLE: f32 = 0.001_97;
         /// A stroke of a radius above this many pixels is subdivided twice as finely, since its
         /// outer edge strays up to twice as far as its middle.
         THIN_STROKE: f32 = 1.001;

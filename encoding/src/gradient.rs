@@ -1,20 +1,21 @@
 //! Encodes brushes: solid colours, and gradients with their ramps.
 //!
 //! A ramp is a list of intervals over which the colour is linear, not a table of texels, so a
-//! hard stop stays sharp and in place at any zoom.
+//! hard stop stays sharp at any zoom.
 
 use kurbo::{Affine, Vec2};
 use peniko::color::{self, AlphaColor, ColorSpaceTag, DynamicColor, Srgb};
 use peniko::{Brush, BrushRef, ColorStop, Extend, GradientKind, InterpolationAlphaSpace};
 
-use crate::error::{Fault, in_range, non_negative};
+use crate::error::{Fault, LARGEST, in_range, non_negative};
 use crate::records::{GRADIENT, Gradient, Interval, LINEAR, OPAQUE, PAD, RADIAL, REFLECT, REPEAT, SWEEP};
-use crate::streams::Streams;
+use crate::streams::{ExactGradient, Streams};
 
 /// How far, in Oklab, a ramp may stray from a gradient through another colour space.
 const COLOR_TOLERANCE: f32 = 0.002;
 
 /// A node's paint, and the flags that go with it.
+#[derive(Clone, Copy)]
 pub(crate) struct Paint {
     pub(crate) value: u32,
     pub(crate) flags: u32,
@@ -23,25 +24,27 @@ pub(crate) struct Paint {
 impl Paint {
     const CLEAR: Self = Self { value: 0, flags: 0 };
 
-    #[inline]
+    #[inline(always)]
     fn solid(color: AlphaColor<Srgb>) -> Result<Self, Fault> {
-        in_range(color.components.map(f64::from), "colour")?;
+        if !color.components.iter().fold(true, |all, value| all & (value.abs() <= LARGEST as f32)) {
+            return Err(Fault::NonFinite("colour"));
+        }
         let value: u32 = premultiplied(color);
         Ok(Self { value, flags: if value >> 24 == 255 { OPAQUE } else { 0 } })
     }
 
     /// `transform` leads from the path's space to the part's.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(
         streams: &mut Streams,
         brush: BrushRef<'_>,
-        transform: Affine,
-        brush_transform: Option<Affine>,
+        transform: &Affine,
+        brush_transform: Option<&Affine>,
     ) -> Result<Self, Fault> {
         match brush {
             Brush::Solid(color) => Self::solid(color),
             Brush::Gradient(gradient) => {
-                Self::gradient(streams, gradient, transform * brush_transform.unwrap_or_default())
+                Self::gradient(streams, gradient, *transform * brush_transform.copied().unwrap_or_default())
             }
             Brush::Image(_) => Err(Fault::Unsupported("an image brush")),
         }
@@ -63,8 +66,9 @@ impl Paint {
         }
         let first_interval: usize = streams.intervals.len();
         write_ramp(&mut streams.intervals, gradient);
+        streams.exact_gradients.push(ExactGradient { transform: placed, geometry });
         streams.gradients.push(Gradient {
-            geometry,
+            geometry: geometry.map(|value| value as f32),
             linear: placed.into(),
             origin: placed.translation().into(),
             shape,
@@ -84,7 +88,7 @@ impl Paint {
 }
 
 /// The shape, the transform from its unit space, and its geometry there; `None` if it has no extent.
-fn unit_space(kind: &GradientKind) -> Result<Option<(u32, Affine, [f32; 4])>, Fault> {
+fn unit_space(kind: &GradientKind) -> Result<Option<(u32, Affine, [f64; 4])>, Fault> {
     const WHAT: &str = "gradient position";
     Ok(match *kind {
         GradientKind::Linear(line) => {
@@ -100,14 +104,15 @@ fn unit_space(kind: &GradientKind) -> Result<Option<(u32, Affine, [f32; 4])>, Fa
             non_negative(start, "gradient radius")?;
             non_negative(end, "gradient radius")?;
             let size: f64 = axis.length().max((end - start).abs());
-            let geometry: [f32; 4] = [axis.x, axis.y, start, end - start].map(|value| (value / size) as f32);
+            let geometry: [f64; 4] = [axis.x, axis.y, start, end - start].map(|value| value / size);
             (size > 0.0)
                 .then(|| (RADIAL, Affine::scale(size).with_translation(circles.start_center.to_vec2()), geometry))
         }
         GradientKind::Sweep(sweep) => {
             let span: f32 = sweep.end_angle - sweep.start_angle;
             in_range([sweep.center.x, sweep.center.y, f64::from(span)], WHAT)?;
-            let geometry: [f32; 4] = [sweep.start_angle, span.recip(), 0.0, 0.0];
+            let start = f64::from(sweep.start_angle);
+            let geometry: [f64; 4] = [start, (f64::from(sweep.end_angle) - start).recip(), 0.0, 0.0];
             span.recip().is_finite().then(|| (SWEEP, Affine::translate(sweep.center.to_vec2()), geometry))
         }
     })
@@ -156,8 +161,10 @@ fn write_ramp(intervals: &mut Vec<Interval>, gradient: &peniko::Gradient) {
 }
 
 /// A colour as both back ends hold it: premultiplied RGBA8, red in the lowest byte.
-#[inline]
+#[inline(always)]
 pub fn premultiplied(color: AlphaColor<Srgb>) -> u32 {
+    // Adding this leaves the nearest integer in the lowest bits, without a conversion's checks.
+    const SHIFTER: f32 = (1 << 23) as f32;
     let [red, green, blue, alpha]: [f32; 4] = color.components.map(|value| value.clamp(0.0, 1.0));
-    u32::from_le_bytes([red, green, blue, 1.0].map(|value| (value * alpha * 255.0 + 0.5) as u8))
+    u32::from_le_bytes([red, green, blue, 1.0].map(|value| (value * (alpha * 255.0) + SHIFTER).to_bits() as u8))
 }

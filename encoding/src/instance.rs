@@ -14,7 +14,8 @@ use crate::Scene;
 pub struct Part(Arc<Scene>);
 
 impl From<Scene> for Part {
-    fn from(scene: Scene) -> Self {
+    fn from(mut scene: Scene) -> Self {
+        scene.seal();
         Self(Arc::new(scene))
     }
 }

@@ -66,7 +66,7 @@ impl Layout {
         self.blocks.clear();
         self.keys.clear();
         let mut builder = Builder { layout: self, known: HashMap::new(), siblings: Vec::new() };
-        builder.measure(scene, 0)?;
+        builder.measure(scene)?;
         builder.expand(scene, 0, Affine::IDENTITY, NONE, 0);
         self.stamp = Some(scene.stamp());
         Ok(true)
@@ -95,8 +95,6 @@ struct Known {
     index: u32,
     /// Nodes and placements, expanded.
     size: u64,
-    /// How deep parts nest below it.
-    height: u32,
 }
 
 struct Builder<'a> {
@@ -108,32 +106,29 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     /// Checks each part once, so that a few parts that multiply are refused before any expands.
-    fn measure(&mut self, scene: &Scene, depth: u32) -> Result<(u64, u32), SceneError> {
-        const TOO_DEEP: SceneError = SceneError::TooMany { what: "levels of parts", limit: MAX_PART_DEPTH as u64 };
+    fn measure(&mut self, scene: &Scene) -> Result<u64, SceneError> {
         scene.check()?;
         if scene.streams().points.len().max(scene.streams().tags.len()) > i32::MAX as usize {
             return Err(SceneError::TooMany { what: "points", limit: i32::MAX as u64 });
         }
-        let (mut size, mut height): (u64, u32) = (scene.streams().nodes.len() as u64, 0);
+        let mut size: u64 = scene.streams().nodes.len() as u64;
         for Instance { part, .. } in scene.instances() {
             let known: Known = match self.known.get(&part.stamp()) {
                 Some(&known) => known,
-                None if depth == MAX_PART_DEPTH => return Err(TOO_DEEP),
                 None => {
-                    let (size, height): (u64, u32) = self.measure(part, depth + 1)?;
+                    let size: u64 = self.measure(part)?;
                     self.layout.parts.push(part.clone());
-                    let known = Known { index: self.layout.parts.len() as u32, size, height };
+                    let known = Known { index: self.layout.parts.len() as u32, size };
                     self.known.insert(part.stamp(), known);
                     known
                 }
             };
-            (size, height) = (size + known.size + 1, height.max(known.height + 1));
+            size += known.size + 1;
         }
-        match (size > MAX_NODES, height > MAX_PART_DEPTH) {
-            (true, _) => Err(SceneError::TooMany { what: "draws, clips and placements", limit: MAX_NODES }),
-            (_, true) => Err(TOO_DEEP),
-            _ => Ok((size, height)),
+        if size > MAX_NODES {
+            return Err(SceneError::TooMany { what: "draws, clips and placements", limit: MAX_NODES });
         }
+        Ok(size)
     }
 
     fn expand(&mut self, scene: &Scene, part: u32, transform: Affine, id: u32, layers: u32) {
@@ -194,7 +189,8 @@ impl Builder<'_> {
             let (family, mut before): (u32, u32) =
                 blocks.last().map_or((0, 0), |last| (last.family + 1, last.before.wrapping_add(last.size)));
             let ends = siblings[1..].iter().map(|&(_, first)| first).chain([end]);
-            for (&(z, first), end) in siblings.iter().zip(ends) {
+            // An empty part makes a block with no nodes.
+            for (&(z, first), end) in siblings.iter().zip(ends).filter(|&(&(_, first), end)| first < end) {
                 keys.push(Pair { key: z, value: blocks.len() as u32 });
                 blocks.push(DepthBlock { first, size: end - first, family, before });
                 before = before.wrapping_add(end - first);

@@ -3,14 +3,17 @@
 //! [`Scene`] is what a program draws into. The public modules are for those who read its
 //! [`Streams`]: inkfold's two back ends, or a rasterizer of your own.
 
+mod appender;
 mod dash;
 mod drawn;
 mod error;
 mod gradient;
 mod instance;
 mod outline;
+mod repeats;
 mod scene;
 mod stamp;
+mod stroke_outline;
 
 pub mod flatten;
 pub mod grid;

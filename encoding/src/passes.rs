@@ -22,7 +22,7 @@ shared_with_wgsl! {
         SCAN_PARTITION: u32 = 2048;
         /// Threads in a workgroup of flatten.
         FLATTEN_GROUP_SIZE: u32 = 128;
-        /// Threads in a workgroup of paint: one for four pixels.
+        /// Threads in a workgroup of paint that hold pixels: one for four pixels.
         PAINT_GROUP_SIZE: u32 = TILE * TILE / 4;
         /// Nodes in a block of a row's or column's mask.
         MASK_BLOCK: u32 = 128;
@@ -49,6 +49,8 @@ shared_with_wgsl! {
         BOX_ONLY: u32 = 1 << 10;
         /// In a placed node's flags: the outline winds at most once, so area is exact.
         CONVEX: u32 = 1 << 11;
+        /// In a placed node's flags: flatten finds out in which of its tiles that holds.
+        SIMPLE_IN_PLACES: u32 = 1 << 12;
     }
 
     /// An element of the depth sort and of the arg-min.
@@ -150,8 +152,8 @@ shared_with_wgsl! {
     struct Brush {
         /// From pixels to the gradient's space.
         linear: Linear,
-        /// Where the image's origin lies in the gradient's space.
-        offset: [f32; 2],
+        /// Where the gradient's origin lies, in pixels.
+        origin: [f32; 2],
         /// The heap address of the first interval.
         intervals: u32,
         /// The heap address of the gradient.
@@ -215,8 +217,8 @@ shared_with_wgsl! {
         state_stride: u32,
         /// The number of windows.
         windows: u32,
-        /// 1 where there is more than one round.
-        resumable: u32,
+        /// The planes of a tile's state that are saved between rounds; 0 where there is one round.
+        saved_planes: u32,
         /// 1 where the dense pass runs.
         dense: u32,
         /// Always 0, which the shader compiler cannot know.

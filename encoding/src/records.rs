@@ -251,19 +251,35 @@ impl Bounds {
     }
 
     /// As [`under`](Self::under), widened past the error of a few `f32` operations.
-    #[inline]
+    #[inline(always)]
     #[must_use]
     pub fn transformed(self, transform: Affine) -> Self {
+        let [a, b, c, d, x, y]: [f64; 6] = transform.as_coeffs();
+        let (scale, origin): ([f32; 2], [f32; 2]) = ([a as f32, d as f32], [x as f32, y as f32]);
+        let mut outer: Self = self;
+        for axis in 0..2 {
+            let (near, far): (f32, f32) = (self.min[axis] * scale[axis], self.max[axis] * scale[axis]);
+            let slack: f32 = (near.abs() + far.abs() + origin[axis].abs()) * (1.0 / (1 << 20) as f32);
+            (outer.min[axis], outer.max[axis]) = (near + origin[axis] - slack, far + origin[axis] + slack);
+        }
+        // Most transforms only move and stretch, well within the range of `f32`.
+        let plain: bool = (b == 0.0) & (c == 0.0) & (a > 1e-9) & (d > 1e-9) & !self.is_empty();
+        if plain & ((outer.max[0] - outer.min[0]) + (outer.max[1] - outer.min[1]) < f32::MAX) {
+            outer
+        } else {
+            self.slanted(transform)
+        }
+    }
+
+    fn slanted(self, transform: Affine) -> Self {
         if self.is_empty() {
             return Self::EMPTY;
         }
         let rect: Rect = self.under(transform);
         let slack: f64 = (rect.x0.abs() + rect.x1.abs() + rect.y0.abs() + rect.y1.abs()) / f64::from(1 << 20);
-        let outer = Self {
-            min: narrow(Vec2::new(rect.x0 - slack, rect.y0 - slack)),
-            max: narrow(Vec2::new(rect.x1 + slack, rect.y1 + slack)),
-        };
-        outer.intersect(Self::EVERYTHING)
+        let corners: [f64; 4] = [rect.x0 - slack, rect.y0 - slack, rect.x1 + slack, rect.y1 + slack];
+        let [x0, y0, x1, y1]: [f32; 4] = corners.map(|side| (side as f32).clamp(f32::MIN, f32::MAX));
+        Self { min: [x0, y0], max: [x1, y1] }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use kurbo::{CubicBez, Point, Vec2};
 
-use crate::records::{Outline, widen};
+use crate::flatten::SHORTEST_HANDLE;
+use crate::records::{Outline, narrow, widen};
 use crate::streams::Streams;
 use crate::tags::{CLOSING_TANGENT, CUBIC, DEGREE, LINE, QUAD, START_CAP, SUBPATH_END};
 
@@ -50,30 +51,34 @@ impl Segment {
     #[inline]
     pub fn start_tangent(&self) -> Vec2 {
         let [p0, p1, p2, p3]: [Point; 4] = self.points;
-        (if p1 != p0 {
-            p1
-        } else if p2 != p0 {
-            p2
-        } else {
-            p3
-        }) - p0
+        (if self.is_line() { p3 } else { self.points[1 + lead(p0, [p1, p2, p3])] }) - p0
     }
 
     /// Its direction where it ends; zero only if it has no length.
     #[inline]
     pub fn end_tangent(&self) -> Vec2 {
         let [p0, p1, p2, p3]: [Point; 4] = self.points;
-        p3 - if p2 != p3 {
-            p2
-        } else if p1 != p3 {
-            p1
-        } else {
-            p0
-        }
+        p3 - if self.is_line() { p0 } else { self.points[2 - lead(p3, [p2, p1, p0])] }
     }
 }
 
-/// An outline's segments; with `EXACT`, at the precision that the residuals add.
+/// Which of a curve's `others` control points, nearest first, gives the direction at `end`. It is in
+/// `f32`, to agree with the GPU to the bit.
+#[inline]
+pub(crate) fn lead(end: Point, others: [Point; 3]) -> usize {
+    let size = |point: Point| -> f32 { ((point.x - end.x) as f32).abs() + ((point.y - end.y) as f32).abs() };
+    let (a, b, c): (f32, f32, f32) = (size(others[0]), size(others[1]), size(others[2]));
+    let shortest: f32 = (b + c) * SHORTEST_HANDLE;
+    if a > shortest { 0 } else { 2 - usize::from(b > shortest) }
+}
+
+/// A point as the GPU gets it.
+#[inline(always)]
+pub(crate) fn rounded(point: Point) -> Point {
+    widen(narrow(point.to_vec2())).to_point()
+}
+
+/// An outline's segments; without `EXACT`, rounded as the GPU gets them.
 #[derive(Clone, Debug)]
 pub struct Segments<'a, const EXACT: bool> {
     tags: std::slice::Iter<'a, u8>,
@@ -102,8 +107,8 @@ impl<const EXACT: bool> Iterator for Segments<'_, EXACT> {
         let tag = u32::from(*self.tags.next()?);
         let degree: usize = (tag & DEGREE) as usize;
         let read = |offset: usize| -> Point {
-            let point: Point = widen(self.streams.points[self.point + offset]).to_point();
-            if EXACT { point + widen(self.streams.residuals[self.point + offset]) } else { point }
+            let point: Point = self.streams.points[self.point + offset];
+            if EXACT { point } else { rounded(point) }
         };
         let (start, end): (Point, Point) = (read(0), read(degree));
         let points: [Point; 4] =

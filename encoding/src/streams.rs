@@ -3,7 +3,7 @@
 //! Geometry (tags, points, outlines) is kept apart from the nodes that draw it, and every index
 //! is relative to the part, so a part can be placed anywhere without being touched.
 
-use kurbo::{Affine, Vec2};
+use kurbo::{Affine, Point, Vec2};
 
 use crate::dash::DashedOutline;
 use crate::passes::ClipNode;
@@ -48,15 +48,22 @@ pub struct ExactLinear {
     pub scale: f64,
 }
 
+/// A gradient's place, at full precision.
+#[derive(Clone, Copy, Debug)]
+pub struct ExactGradient {
+    /// From the gradient's space to the part's.
+    pub transform: Affine,
+    /// As [`Gradient::geometry`].
+    pub geometry: [f64; 4],
+}
+
 /// The encoding of a scene's own calls, without the parts placed in it.
 #[derive(Clone, Debug, Default)]
 pub struct Streams {
     /// The path tags; see [`tags`](crate::tags).
     pub tags: Vec<u8>,
-    /// Points, relative to their outline's origin.
-    pub points: Vec<[f32; 2]>,
-    /// What each point lost in rounding to `f32`. Stays on the host, for deep zooms.
-    pub residuals: Vec<[f32; 2]>,
+    /// Points, relative to their outline's origin. The GPU gets them as `f32`; deep zooms need the rest.
+    pub points: Vec<Point>,
     /// One for each `TRANSFORM` tag. Translations differ from path to path, and live in nodes.
     pub transforms: Vec<Linear>,
     /// Parallel to `transforms`.
@@ -77,44 +84,21 @@ pub struct Streams {
     pub groups: Vec<Group>,
     /// One for each draw with a gradient.
     pub gradients: Vec<Gradient>,
+    /// Parallel to `gradients`.
+    pub exact_gradients: Vec<ExactGradient>,
     /// The gradients' ramps.
     pub intervals: Vec<Interval>,
 }
 
+/// Naming every field makes the compiler notice a stream that is left out.
 macro_rules! each_stream {
-    ($streams:expr, $visit:ident) => {{
-        let Streams {
-            tags,
-            points,
-            residuals,
-            transforms,
-            exact_transforms,
-            styles,
-            outlines,
-            outline_infos,
-            dashed,
-            nodes,
-            node_infos,
-            groups,
-            gradients,
-            intervals,
-        } = $streams;
-        [
-            $visit(tags),
-            $visit(points),
-            $visit(residuals),
-            $visit(transforms),
-            $visit(exact_transforms),
-            $visit(styles),
-            $visit(outlines),
-            $visit(outline_infos),
-            $visit(dashed),
-            $visit(nodes),
-            $visit(node_infos),
-            $visit(groups),
-            $visit(gradients),
-            $visit(intervals),
-        ]
+    ($streams:expr, $visit:ident) => {
+        each_stream!($streams, $visit: tags points transforms exact_transforms styles outlines outline_infos
+            dashed nodes node_infos groups gradients exact_gradients intervals)
+    };
+    ($streams:expr, $visit:ident: $($name:ident)*) => {{
+        let Streams { $($name),* } = $streams;
+        [$($visit($name)),*]
     }};
 }
 

@@ -1,9 +1,10 @@
 //! Compute pipelines, compiled when first used, with their resources bound by name.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use inkfold_encoding::passes::DISPATCH_WIDTH;
 use inkfold_shaders::{Access, Binding, Shader};
+use rayon::prelude::*;
 use wgpu::{BindGroup, BindGroupLayout, Buffer, ComputePipeline, Device};
 
 use crate::RenderError;
@@ -12,29 +13,37 @@ use crate::RenderError;
 pub(crate) const UNIFORM_STRIDE: u32 = 256;
 
 /// Values for a shader's `override` constants.
-pub(crate) type Switches = [(&'static str, bool)];
+pub(crate) type Switches = [(&'static str, u32)];
 
 /// A shader on a device.
 #[derive(Debug)]
 pub(crate) struct Kernel {
+    module: Arc<Module>,
+    pipelines: Mutex<Vec<Arc<Pipeline>>>,
+}
+
+#[derive(Debug)]
+struct Module {
     device: Device,
     cache: Option<wgpu::PipelineCache>,
     shader: &'static Shader,
     layout: BindGroupLayout,
-    compiled: Mutex<Compiled>,
+    parsed: OnceLock<wgpu::ShaderModule>,
 }
 
-#[derive(Debug, Default)]
-struct Compiled {
-    module: Option<wgpu::ShaderModule>,
-    pipelines: Vec<(&'static str, Box<Switches>, ComputePipeline)>,
+#[derive(Debug)]
+struct Pipeline {
+    module: Arc<Module>,
+    entry: &'static str,
+    switches: Box<Switches>,
+    compiled: OnceLock<ComputePipeline>,
 }
 
 /// One dispatch, ready to record.
 #[derive(Clone, Debug)]
 pub(crate) struct Dispatch {
     pub(crate) name: &'static str,
-    pipeline: ComputePipeline,
+    pipeline: Arc<Pipeline>,
     bind_group: BindGroup,
     uniform: u32,
     groups: [u32; 2],
@@ -42,10 +51,28 @@ pub(crate) struct Dispatch {
 
 impl Dispatch {
     pub(crate) fn record(&self, pass: &mut wgpu::ComputePass<'_>) {
-        pass.set_pipeline(&self.pipeline);
+        pass.set_pipeline(self.pipeline.get());
         pass.set_bind_group(0, &self.bind_group, &[self.uniform * UNIFORM_STRIDE]);
         pass.dispatch_workgroups(self.groups[0], self.groups[1], 1);
     }
+}
+
+/// Compiles whatever `dispatches` still lack, side by side.
+pub(crate) fn compile<'a>(dispatches: impl Iterator<Item = &'a Dispatch>) -> Result<(), RenderError> {
+    let mut waiting: Vec<&Pipeline> =
+        dispatches.map(|dispatch| &*dispatch.pipeline).filter(|pipeline| pipeline.compiled.get().is_none()).collect();
+    if waiting.is_empty() {
+        return Ok(());
+    }
+    // The longest first.
+    waiting.sort_by_key(|&pipeline| {
+        (std::cmp::Reverse(pipeline.module.shader.portable.len()), std::ptr::from_ref(pipeline))
+    });
+    waiting.dedup_by(|a, b| std::ptr::eq(*a, *b));
+    waiting
+        .into_par_iter()
+        .with_max_len(1)
+        .try_for_each(|pipeline| guarded(&pipeline.module.device, || Ok(pipeline.get())).map(drop))
 }
 
 /// At least `count` workgroups, in the rows that `dispatch.wgsl` expects.
@@ -81,13 +108,15 @@ impl Kernel {
         let entries: Vec<wgpu::BindGroupLayoutEntry> = shader.bindings.iter().map(entry).collect();
         let layout: BindGroupLayout = device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(shader.name), entries: &entries });
-        Self { device: device.clone(), cache: cache.cloned(), shader, layout, compiled: Mutex::default() }
+        let module = Module { device: device.clone(), cache: cache.cloned(), shader, layout, parsed: OnceLock::new() };
+        Self { module: module.into(), pipelines: Mutex::default() }
     }
 
     /// # Panics
     /// If a resource of the shader is not given: a mistake in this crate.
     pub(crate) fn bind(&self, buffers: &[(&str, &Buffer)], target: Option<&wgpu::TextureView>) -> BindGroup {
-        let limit: u64 = binding_limit(&self.device);
+        let Module { device, shader, layout, .. } = &*self.module;
+        let limit: u64 = binding_limit(device);
         let entry = |binding: &Binding| -> Option<wgpu::BindGroupEntry<'_>> {
             let resource: wgpu::BindingResource<'_> = if binding.access == Access::Target {
                 wgpu::BindingResource::TextureView(target?)
@@ -103,10 +132,10 @@ impl Kernel {
             Some(wgpu::BindGroupEntry { binding: binding.slot, resource })
         };
         let given =
-            |binding: &Binding| entry(binding).unwrap_or_else(|| panic!("{} lacks {}", self.shader.name, binding.name));
-        let entries: Vec<wgpu::BindGroupEntry<'_>> = self.shader.bindings.iter().map(given).collect();
-        let label: Option<&str> = Some(self.shader.name);
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &self.layout, entries: &entries })
+            |binding: &Binding| entry(binding).unwrap_or_else(|| panic!("{} lacks {}", shader.name, binding.name));
+        let entries: Vec<wgpu::BindGroupEntry<'_>> = shader.bindings.iter().map(given).collect();
+        let label: Option<&str> = Some(shader.name);
+        device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout, entries: &entries })
     }
 
     pub(crate) fn dispatch(
@@ -117,43 +146,46 @@ impl Kernel {
         uniform: u32,
         groups: [u32; 2],
     ) -> Dispatch {
-        Dispatch {
-            name: self.shader.name,
-            pipeline: self.pipeline(entry, switches),
-            bind_group: bind_group.clone(),
-            uniform,
-            groups,
-        }
-    }
-
-    pub(crate) fn pipeline(&self, entry: &'static str, switches: &Switches) -> ComputePipeline {
-        let Compiled { module, pipelines } = &mut *self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., pipeline)) = pipelines.iter().find(|known| known.0 == entry && *known.1 == *switches) {
-            return pipeline.clone();
-        }
-        let label: Option<&str> = Some(self.shader.name);
-        let layout: wgpu::PipelineLayout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            label,
-            bind_group_layouts: &[Some(&self.layout)],
-            immediate_size: 0,
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = pipelines.iter().find(|known| known.entry == entry && *known.switches == *switches).cloned();
+        let pipeline: Arc<Pipeline> = known.unwrap_or_else(|| {
+            let new =
+                Pipeline { module: self.module.clone(), entry, switches: switches.into(), compiled: OnceLock::new() };
+            pipelines.push_mut(new.into()).clone()
         });
-        let constants: Vec<(&str, f64)> = switches.iter().map(|&(name, on)| (name, f64::from(on))).collect();
-        let pipeline: ComputePipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&layout),
-            module: module.get_or_insert_with(|| self.module()),
-            entry_point: Some(entry),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                constants: &constants,
-                zero_initialize_workgroup_memory: false,
-            },
-            cache: self.cache.as_ref(),
-        });
-        pipelines.push((entry, switches.into(), pipeline.clone()));
-        pipeline
+        Dispatch { name: self.module.shader.name, pipeline, bind_group: bind_group.clone(), uniform, groups }
     }
+}
 
-    fn module(&self) -> wgpu::ShaderModule {
+impl Pipeline {
+    fn get(&self) -> &ComputePipeline {
+        self.compiled.get_or_init(|| {
+            let Module { device, cache, shader, layout, parsed } = &*self.module;
+            let label: Option<&str> = Some(shader.name);
+            let layout: wgpu::PipelineLayout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
+                bind_group_layouts: &[Some(layout)],
+                immediate_size: 0,
+            });
+            let constants: Vec<(&str, f64)> =
+                self.switches.iter().map(|&(name, value)| (name, f64::from(value))).collect();
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&layout),
+                module: parsed.get_or_init(|| self.module.parse()),
+                entry_point: Some(self.entry),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: cache.as_ref(),
+            })
+        })
+    }
+}
+
+impl Module {
+    fn parse(&self) -> wgpu::ShaderModule {
         let subgroups: bool = self.device.features().contains(wgpu::Features::SUBGROUP);
         let source: &str = if subgroups { self.shader.with_subgroups } else { self.shader.portable };
         let descriptor = wgpu::ShaderModuleDescriptor {

@@ -6,7 +6,7 @@
 // Writes:    segments: each run's planes, row by row and not yet summed, and in its last word its
 //            place in the cell, from 1.
 
-import package::coverage::{Planes, WIDE_PLANES, accumulators, add_segment, clear_rows, word_at};
+import package::coverage::{Planes, STRIDE, WIDE_PLANES, accumulators, add_segment, clear_rows};
 import package::dispatch::group_index;
 import package::frame::frame;
 
@@ -35,10 +35,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     workgroupBarrier();
     storageBarrier();
     for (var two = local; two < planes.count * TILE * TILE / 2u; two += THREADS) {
-        let row = 2u * two / TILE;
-        let column = 2u * two % TILE;
-        let left = atomicLoad(&accumulators[word_at(row, column)]);
-        segments[first + two] = vec2u(left, atomicLoad(&accumulators[word_at(row, column + 1u)]));
+        let word = 2u * two / TILE * STRIDE + 2u * two % TILE;
+        segments[first + two] = vec2u(atomicLoad(&accumulators[word]), atomicLoad(&accumulators[word + 1u]));
     }
     if local == 0u {
         segments[first + DENSE_RUN - 1u] = vec2u(dense_runs[2u * run + 2u] & 0xfffffu);

@@ -10,6 +10,7 @@
 // Reads:     shapes and draws.
 // Writes:    cells and segments, through the tiler.
 
+import package::cell::{ALONG_PATH, LEFT_SIDE, WINDOW_SHIFT};
 import package::curve::{
     curve_of, curve_tangent, curve_vertex, deviation, end_tangent, line_count, load_controls, start_tangent,
 };
@@ -48,7 +49,7 @@ fn node_of(item: u32) -> u32 {
 }
 
 fn window_of(cell: u32) -> u32 {
-    return atomicLoad(&cells[2u * cell]) >> 16u;
+    return atomicLoad(&cells[2u * cell]) >> WINDOW_SHIFT;
 }
 
 // Leaves `parts` at 0 if the segment has no bearing on this run.
@@ -130,7 +131,8 @@ fn emit_piece(item: Item, piece: u32, part: u32) {
     let shape = shapes[item.node];
     let draw = draws[item.node];
     let scale = f32(GRID);
-    tiler = Tiler(matrix_of(shape.linear) * scale, shape.offset * scale, tiles_of(draw), draw.cells, i32(part), i32(item.parts));
+    let notes_traits = frame.window == NONE && (draw.flags & SIMPLE_IN_PLACES) != 0u;
+    tiler = Tiler(matrix_of(shape.linear) * scale, shape.offset * scale, tiles_of(draw), draw.cells, i32(part), i32(item.parts), notes_traits);
     let stroked = STROKES && shape.style != NONE;
     var pen = Pen();
     if stroked {
@@ -150,7 +152,7 @@ fn emit_piece(item: Item, piece: u32, part: u32) {
         let far = bar_at(pen, end, curve_tangent(controls, curve, piece + 1u, item.steps));
         sweep(pen, near, far, degree == LINE || (item.tags & GENTLE) != 0u);
     } else {
-        emit(snap(start), snap(end));
+        emit(snap(start), snap(end), LEFT_SIDE | ALONG_PATH);
     }
 }
 

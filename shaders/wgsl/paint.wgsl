@@ -12,21 +12,22 @@
 
 import package::color::{pack_colors, unpack_colors};
 import package::composite::{Pixels, apply_entry, attenuate, pixels, restore_pixels, save_pixels, state};
-import package::coverage::{Planes, add_at, add_segment, clear_rows, sum_rows};
+import package::coverage::{Planes, STRIDE, add_at, add_segment, clear_rows, sum_rows};
 import package::frame::frame;
 import package::tile_list::{Entry, IS_DENSE, entries, list_entries, planes_of};
 import package::workgroup_scan::thread_sums;
 
-const THREADS = PAINT_GROUP_SIZE;
 alias Sum = vec2u;
 
 override ACCURATE: bool;
-// Whether the scene has any.
+// The first PAINT_GROUP_SIZE hold the pixels. Any others only share a crowded tile's segments.
+override THREADS: u32;
+// Whether the scene has any. Clips that are only boxes do not count.
 override GROUPS: bool;
 override GRADIENTS: bool;
 
 // Workgroup memory is what limits the tiles in flight, so less of it is faster, though batches shrink.
-override ROWS: u32 = select(32u, 48u, ACCURATE);
+override ROWS: u32 = select(min(THREADS * 3u / 4u, 120u), 32u, THREADS == PAINT_GROUP_SIZE && !ACCURATE);
 
 // Bounds the steps of one batch.
 const MOST_BATCH_SEGMENTS = 1024u;
@@ -61,14 +62,14 @@ fn planes_in(batch: Batch, index: u32) -> Planes {
 fn add_dense_runs(local: u32, entry: Entry, planes: Planes) -> u32 {
     let runs = segments[entry.first_segment - 1u].x;
     for (var two = local; two < planes.count * planes.height * TILE / 2u; two += THREADS) {
-        let row = 2u * two / TILE;
-        let stored = ((row / planes.height * TILE + planes.top + row % planes.height) * TILE + 2u * two % TILE) / 2u;
+        let stored = planes.top * planes.count * TILE / 2u + two;
         var sum = vec2u();
         for (var run = 1u; run <= runs; run++) {
             sum += segments[entry.first_segment - run * DENSE_RUN + stored];
         }
-        add_at(planes.first_row + row, 2u * two % TILE, i32(sum.x));
-        add_at(planes.first_row + row, 2u * two % TILE + 1u, i32(sum.y));
+        let word = (planes.first_row + 2u * two / TILE) * STRIDE + 2u * two % TILE;
+        add_at(word, i32(sum.x));
+        add_at(word + 1u, i32(sum.y));
     }
     return (runs + 1u) * planes.count * 2u;
 }
@@ -161,7 +162,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         }
         cursor = saved.x;
         depths = saved.zw;
-        restore_pixels();
+        if local < PAINT_GROUP_SIZE {
+            restore_pixels();
+        }
         storageBarrier();
     }
 
@@ -192,8 +195,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         }
     }
 
-    if frame.resumable == 1u && writes_cursor {
+    if frame.saved_planes > 0u && writes_cursor {
         state[header] = vec4u(select(NONE, cursor, stopped), window, depths);
+    }
+    if local >= PAINT_GROUP_SIZE {
+        return;
     }
     if stopped {
         save_pixels();

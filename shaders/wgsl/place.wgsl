@@ -68,8 +68,8 @@ fn is_convex(first: u32, count: u32) -> bool {
     return !all(turns) && reversals <= 2u;
 }
 
-// Fills in the outline, and returns its box.
-fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer: mat2x2f, offset: vec2f) -> Bounds {
+// Fills in the outline, and returns its box. One that reaches past `farthest` pixels is out of sight.
+fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer: mat2x2f, offset: vec2f, farthest: f32) -> Bounds {
     let outline = load_Outline(part.outlines, node.outline);
     let at_part = sum_before_tag(part.tags);
     let at_outline = sum_before_tag(part.tags + outline.first_tag);
@@ -87,8 +87,8 @@ fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer
     }
     let local = outline.bounds;
     let reach = mat2x2f(abs(linear[0]), abs(linear[1])) * max(-local.min, local.max);
-    // The host prepares every visible path that reaches half as far. Integers also sort out NaN.
-    let too_far = any(bitcast<vec2u>(abs(reach)) > bitcast<vec2u>(vec2f(2.0 * MAX_REACH)))
+    // Integers also sort out NaN.
+    let too_far = any(bitcast<vec2u>(abs(reach)) > bitcast<vec2u>(vec2f(farthest)))
         || any(bitcast<vec2u>(abs(offset)) > bitcast<vec2u>(vec2f(1e9)));
     if too_far || (node.flags & ON_HOST) != 0u || outline.tag_count == 0u {
         return Bounds();
@@ -110,20 +110,25 @@ fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer
             (*shape).flags |= CONVEX;
         }
     }
+    // A long outline is seldom simple anywhere.
+    if frame.accurate == 1u && ((*shape).flags & CONVEX) == 0u && outline.tag_count <= 1024u {
+        (*shape).flags |= SIMPLE_IN_PLACES;
+    }
     let margin = select(0.0, BOX_MARGIN, (node.flags & STROKE) != 0u);
     return Bounds(floor(box.min - margin), ceil(box.max + margin));
 }
 
-fn place_brush(run: RunRecord, part: PartBases, index: u32) -> Brush {
+// `origin` is the gradient's, in pixels.
+fn place_brush(part: PartBases, index: u32, outer: mat2x2f, origin: vec2f) -> Brush {
     let gradient = load_Gradient(part.gradients, index);
-    let forward = matrix_of(frame.view) * matrix_of(run.linear) * matrix_of(gradient.linear);
+    let forward = outer * matrix_of(gradient.linear);
     // Scaled first, since the determinant of a huge or tiny matrix leaves the range of a float.
     let sizes = max(abs(forward[0]), abs(forward[1]));
     let unit = forward * (1.0 / max(sizes.x, sizes.y));
     let inverse = mat2x2f(unit[1].y, -unit[0].y, -unit[1].x, unit[0].x) * (1.0 / (determinant(unit) * max(sizes.x, sizes.y)));
     return Brush(
         Linear(inverse[0], inverse[1]),
-        -(inverse * to_pixels(run, gradient.origin)),
+        origin,
         part.intervals + gradient.first_interval * INTERVAL_WORDS,
         part.gradients + index * GRADIENT_WORDS,
     );
@@ -155,14 +160,25 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         var source_part = part;
         var outer = matrix_of(frame.view) * matrix_of(run.linear);
         var offset = to_pixels(run, node.origin);
+        // The host prepares every visible path that reaches half as far.
+        var farthest = 2.0 * MAX_REACH;
         let prepared = last_at_most(frame.override_nodes, frame.overrides, index);
-        if frame.overrides > 0u && heap[frame.override_nodes + prepared] == index {
+        let overridden = frame.overrides > 0u && heap[frame.override_nodes + prepared] == index;
+        if overridden {
             source_part = read_PartBases(frame.override_part);
             source = load_Node(source_part.nodes, prepared);
             outer = mat2x2f(1.0, 0.0, 0.0, 1.0);
             offset = source.origin.high;
+            farthest = 1e9;
         }
-        box = place_outline(&shape, source_part, source, outer, offset);
+        box = place_outline(&shape, source_part, source, outer, offset, farthest);
+        if overridden && (source.flags & GRADIENT) != 0u {
+            let origin = load_Gradient(source_part.gradients, source.paint).origin.high;
+            brushes[position] = place_brush(source_part, source.paint, outer, origin);
+        } else if (node.flags & GRADIENT) != 0u {
+            let origin = to_pixels(run, load_Gradient(part.gradients, node.paint).origin);
+            brushes[position] = place_brush(part, node.paint, matrix_of(frame.view) * matrix_of(run.linear), origin);
+        }
     }
     if (node.flags & KIND) != DRAW {
         let group = load_Group(part.groups, node.paint);
@@ -170,7 +186,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         box = intersect(box, content_box(run, group.content));
     }
     if (node.flags & GRADIENT) != 0u {
-        brushes[position] = place_brush(run, part, node.paint);
         shape.paint = position;
     } else if shape.paint == 0u {
         box = Bounds();

@@ -1,7 +1,9 @@
 //! Huge coordinates and deep zooms land in the right place.
 
-use inkfold::kurbo::{Affine, BezPath, Cap, Circle, Line, Point, QuadBez, Rect, Stroke, Triangle, Vec2};
-use inkfold::peniko::{Color, Fill};
+use inkfold::kurbo::{
+    Affine, BezPath, Cap, Circle, Line, ParamCurve, ParamCurveArclen, Point, QuadBez, Rect, Stroke, Triangle, Vec2,
+};
+use inkfold::peniko::{Color, Extend, Fill, Gradient};
 use inkfold::{Region, RenderParams, Scene};
 
 use crate::oracle;
@@ -91,6 +93,65 @@ on_both_back_ends! {
             oracle::assert_close(&backend.draw(&scene, &params()), &expected);
             oracle::assert_close(&backend.draw(&filled(Affine::scale(scale) * &path), &params().with_view(Affine::scale(1.0 / scale))), &expected);
         }
+    }
+
+    fn a_small_shape_a_trillion_away(backend) {
+        let path = BezPath::from_svg("M3 4L28 9Q20 30 6 27Z").unwrap();
+        for far in [5e11, 1e12, 2e12].map(|far| Affine::translate((far, -far))) {
+            let view = params().with_view(far.inverse());
+            oracle::assert_close(&backend.draw(&filled(far * &path), &view), &backend.draw(&filled(&path), &params()));
+            let pen = Stroke::new(3.0);
+            oracle::assert_close(&backend.draw(&stroked(&pen, far * &path), &view), &backend.draw(&stroked(&pen, &path), &params()));
+        }
+    }
+
+    fn a_path_across_the_widest_image(backend) {
+        let params = RenderParams::new(1 << 20, 8).with_region(Region { x: 600_000, y: 0, width: 8, height: 8 });
+        for scene in [filled(Rect::new(0.0, 0.0, 1e6, 8.0)), filled(Triangle::new((0.0, -1.0), (3e6, -1.0), (0.0, 99.0)))] {
+            assert!(backend.draw(&scene, &params).pixels.iter().all(|pixel| *pixel == [255; 4]));
+        }
+    }
+
+    fn a_hard_stop_stays_in_place_under_a_deep_zoom(backend) {
+        let stops = [(0.0, Color::TRANSPARENT), (0.25, Color::TRANSPARENT), (0.25, Color::WHITE), (1.0, Color::WHITE)];
+        let left = |by: f64| FOCUS - Vec2::new(by, 0.0);
+        let gradients = [
+            Gradient::new_linear(left(200.0), left(-600.0)),
+            Gradient::new_linear(left(1800.0), left(1000.0)).with_extend(Extend::Repeat),
+            Gradient::new_linear(left(1800.0), left(1000.0)).with_extend(Extend::Reflect),
+            Gradient::new_radial(left(200.0), 800.0),
+            Gradient::new_two_point_radial(left(300.0), 100.0, left(100.0), 700.0),
+            Gradient::new_sweep(FOCUS + Vec2::new(0.0, 300.0), 4.462_389, 5.462_389),
+        ];
+        for (gradient, deepest) in gradients.into_iter().zip([1e6, 1e6, 1e6, 1e6, 1e6, 1e4]) {
+            let mut scene = Scene::new();
+            scene.fill(Fill::NonZero, Affine::IDENTITY, &gradient.with_stops(stops), None, &Circle::new(FOCUS, 50.0));
+            for zoom in [1e2, 1e4, deepest] {
+                backend.draw(&scene, &zoomed(zoom)).assert_within(0, &oracle::of_predicate(32, |point| point.x > 16.0));
+            }
+        }
+    }
+
+    fn a_gradient_repeats_in_step_far_from_its_start(backend) {
+        for extend in [Extend::Repeat, Extend::Reflect] {
+            let from = |start: f64| {
+                let gradient = Gradient::new_linear((start, 0.0), (start + 5.0, 0.0)).with_extend(extend);
+                let mut scene = Scene::new();
+                let brush = gradient.with_stops([Color::BLACK, Color::WHITE]);
+                scene.fill(Fill::NonZero, Affine::IDENTITY, &brush, None, &Rect::new(0.0, 0.0, 32.0, 32.0));
+                backend.draw(&scene, &params())
+            };
+            from(-1e9).assert_within(1, &from(0.0));
+        }
+    }
+
+    fn a_dash_on_a_curve_ends_at_its_length(backend) {
+        // The focus is the apex of a parabola, which is half of its length from its start.
+        let [a, b, c] = [(-400.0, 300.0), (0.0, -300.0), (400.0, 300.0)].map(|offset| FOCUS + Vec2::from(offset));
+        let curve = QuadBez::new(a, b, c).subsegment(0.0..0.83);
+        let dashed = Stroke::new(4.0).with_caps(Cap::Butt).with_dashes(0.0, [QuadBez::new(a, b, c).arclen(1e-12) / 2.0, 1e4]);
+        let expected = oracle::of_predicate(32, |point| point.x < 16.0);
+        backend.draw(&stroked(&dashed, curve), &zoomed(1e6)).assert_within(20, &expected);
     }
 
     fn the_far_corner_of_the_largest_image(backend) {

@@ -123,6 +123,7 @@ impl Random {
                 }
                 4 => {
                     let part = Part::from(self.scene(levels - 1));
+                    scene.place(&Scene::new().into(), transform).z(z + 0.5);
                     scene.place(&part, transform).z(z);
                     scene.place(&part, self.transform());
                 }

@@ -73,7 +73,7 @@ fn check_tag_scan(count: usize, rng: &mut Rng) {
 /// Boxes shrink only a little, so that even a deep ancestor can be the one that counts.
 fn check_clip_stack(kinds: &[u32], rng: &mut Rng) {
     let node = |&kind: &u32| {
-        let [left, top, right, bottom] = [0; 4].map(|_| rng.f32().powi(64) * 100.0);
+        let [left, top, right, bottom] = [0; 4].map(|_| (rng.f32().powi(64) + f32::MIN_POSITIVE) * 100.0);
         ClipNode { bounds: Bounds { min: [left, top], max: [500.0 - right, 500.0 - bottom] }, kind, padding: 0 }
     };
     let nodes: Vec<ClipNode> = kinds.iter().chain(&[PUSH; SPARE]).map(node).collect();

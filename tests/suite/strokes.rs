@@ -111,6 +111,13 @@ on_both_back_ends! {
         assert_eq!(row(0.0, &[0.0, 0.0], Cap::Butt), "############");
     }
 
+    fn a_handle_next_to_its_end_does_not_swing_the_stroke(backend) {
+        let stroke = Stroke::new(12.0).with_caps(Cap::Butt).with_join(Join::Miter);
+        let picture = |data: &str| stroked(backend, &stroke, Affine::IDENTITY, path(data));
+        oracle::assert_close(&picture("M8 40C8.0001 40 40 8 40.0001 8"), &picture("M8 40L40 8"));
+        oracle::assert_close(&picture("M36 4C36 9 36.02 36 36 36H4"), &picture("M36 4V36H4"));
+    }
+
     fn a_width_of_zero_draws_nothing(backend) {
         let picture = stroked(backend, &Stroke::new(0.0), Affine::IDENTITY, Circle::new((24.0, 24.0), 9.0));
         assert!(picture.pixels.iter().all(|pixel| *pixel == [0; 4]));

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
+use fearless_simd::{Level, u32x8};
 use inkfold_encoding::grid::{GRID, GRID_BITS};
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
 use inkfold_encoding::premultiplied;
@@ -57,8 +57,13 @@ pub(super) struct BandPainter {
 }
 
 impl BandPainter {
+    #[inline(never)]
+    pub(super) fn paint(&mut self, level: Level, stretches: &[Prepared], params: &RenderParams, band: Band<'_>) {
+        fearless_simd::dispatch!(level, simd => self.paint_with(simd, stretches, params, band));
+    }
+
     #[inline(always)]
-    pub(super) fn paint<S: Simd>(&mut self, simd: S, stretches: &[Prepared], params: &RenderParams, band: Band<'_>) {
+    fn paint_with<S: Simd>(&mut self, simd: S, stretches: &[Prepared], params: &RenderParams, band: Band<'_>) {
         let (width, top): (usize, u32) = (band.rows.width as usize, band.rows.y - band.rows.y % BAND as u32);
         let origin = Origin { left: band.rows.x as i32, top: top as i32 * GRID };
         self.accumulator.fit(width);

@@ -4,9 +4,9 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f32x16, i32x16, mask32x16, u32x16};
-use inkfold_encoding::Streams;
-use inkfold_encoding::kurbo::{Affine, Point, Vec2};
-use inkfold_encoding::records::{Gradient, Interval, LINEAR, RADIAL, REFLECT, REPEAT, SWEEP, narrow, widen};
+use inkfold_encoding::kurbo::{Affine, Point, Rect, Vec2};
+use inkfold_encoding::records::{Gradient, Interval, LINEAR, RADIAL, REFLECT, REPEAT, SWEEP, narrow};
+use inkfold_encoding::{Scene, Streams, peniko};
 
 use super::BAND;
 use super::blend::store_pair;
@@ -24,9 +24,7 @@ pub(super) struct Brush {
 impl Brush {
     pub(super) fn new(streams: &Streams, index: usize, outer: Affine) -> Self {
         let gradient: Gradient = streams.gradients[index];
-        let (x, y, origin): (Vec2, Vec2, Vec2) =
-            (widen(gradient.linear.x), widen(gradient.linear.y), gradient.origin.to_vec2());
-        let inverse: Affine = (outer * Affine::new([x.x, x.y, y.x, y.y, origin.x, origin.y])).inverse();
+        let inverse: Affine = (outer * streams.exact_gradients[index].transform).inverse();
         let intervals: &[Interval] =
             &streams.intervals[gradient.first_interval as usize..][..gradient.interval_count as usize];
         // In levels.
@@ -36,6 +34,13 @@ impl Brush {
             ..*interval
         };
         Self { gradient, inverse, intervals: intervals.iter().map(scaled).collect() }
+    }
+
+    /// `None` if it has no extent.
+    pub(super) fn in_pixels(gradient: &peniko::Gradient) -> Option<Self> {
+        let mut scene = Scene::new();
+        scene.fill(peniko::Fill::NonZero, Affine::IDENTITY, gradient, None, &Rect::ZERO);
+        (!scene.streams().gradients.is_empty()).then(|| Self::new(scene.streams(), 0, Affine::IDENTITY))
     }
 
     /// For the band whose top row is `y`.

@@ -115,12 +115,12 @@ impl CpuRenderer {
         let Self { level, layout, order, stretches, painters, .. } = self;
         let painters: &Mutex<Vec<BandPainter>> = painters;
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
-            fearless_simd::dispatch!(*level, _ => stretch.prepare(scene, layout, order, order.stretch(index, count), params, region))
+            stretch.prepare(*level, (scene, layout, order), order.stretch(index, count), params, region)
         };
         let paint = |stretches: &[Prepared], band: Band<'_>| {
             let idle = || painters.lock().unwrap_or_else(PoisonError::into_inner);
             let mut painter: BandPainter = idle().pop().unwrap_or_default();
-            fearless_simd::dispatch!(*level, simd => painter.paint(simd, stretches, params, band));
+            painter.paint(*level, stretches, params, band);
             idle().push(painter);
         };
         let bands: Vec<Band<'_>> = Band::split(region, pixels);

@@ -138,12 +138,10 @@ impl PaintOrder {
         for siblings in keys.chunk_by_mut(|a, b| family(a) == family(b)) {
             siblings.sort_by(|a, b| a.key.total_cmp(&b.key));
             for block in siblings.iter().map(|key| layout.blocks[key.value as usize]) {
-                let (first, end, distance) = (
-                    block.first as usize,
-                    (block.first + block.size) as usize,
-                    sorted_before.wrapping_sub(block.before),
-                );
-                (moves[first], moves[end]) = (moves[first].wrapping_add(distance), moves[end].wrapping_sub(distance));
+                let distance: u32 = sorted_before.wrapping_sub(block.before);
+                for (at, change) in [(block.first, distance), (block.first + block.size, distance.wrapping_neg())] {
+                    moves[at as usize] = moves[at as usize].wrapping_add(change);
+                }
                 sorted_before = sorted_before.wrapping_add(block.size);
             }
         }

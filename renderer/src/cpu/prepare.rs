@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::Level;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::{Layout, Run};
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
@@ -11,7 +12,7 @@ use inkfold_encoding::{Scene, Streams};
 use super::gradient::Brush;
 use super::order::{GridBox, Item, PaintOrder, own_box};
 use super::trace::{BAND_GRID_BITS, Line, Tracer, is_convex};
-use crate::magnify::{Lens, Magnified, Strain, magnify};
+use crate::magnify::{Lens, Magnified, Strain, magnify, magnify_gradient};
 use crate::{Antialias, Region, RenderError, RenderParams};
 
 /// In an entry's flags: a clip's box cuts into its own, and so limits its coverage.
@@ -51,12 +52,11 @@ struct Placement<'a> {
 }
 
 impl Prepared {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn prepare(
         &mut self,
-        scene: &Scene,
-        layout: &Layout,
-        order: &PaintOrder,
+        level: Level,
+        (scene, layout, order): (&Scene, &Layout, &PaintOrder),
         items: &[Item],
         params: &RenderParams,
         region: Region,
@@ -78,9 +78,22 @@ impl Prepared {
                 outer_scale: Lens::of_placement(outer).scale,
                 lenses: [Lens::of_placement(run.transform), view_lens],
             };
-            for item in items {
-                self.add_node(&placement, item.node as usize, order.clips[item.clip as usize], region, params)?;
-            }
+            fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, order, region, params))?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn add_nodes(
+        &mut self,
+        placement: &Placement<'_>,
+        items: &[Item],
+        order: &PaintOrder,
+        region: GridBox,
+        params: &RenderParams,
+    ) -> Result<(), RenderError> {
+        for item in items {
+            self.add_node(placement, item.node as usize, order.clips[item.clip as usize], region, params)?;
         }
         Ok(())
     }
@@ -106,10 +119,14 @@ impl Prepared {
         if visible.is_empty() || (is_clip && box_only) || (flags & (KIND | GRADIENT) == DRAW && paint == 0) {
             return Ok(());
         }
+        let on_host: bool =
+            placement.lenses.into_iter().fold(Strain::of_node(streams, index), Strain::under).needs_host();
         if flags & LAYER != 0 {
             paint = streams.groups[paint as usize].opacity;
         } else if flags & GRADIENT != 0 {
-            self.brushes.push(Brush::new(streams, paint as usize, placement.outer));
+            let local = on_host.then(|| magnify_gradient(streams, index, placement.outer, params.whole().to_rect()));
+            let local: Option<Brush> = local.flatten().as_ref().and_then(Brush::in_pixels);
+            self.brushes.push(local.unwrap_or_else(|| Brush::new(streams, paint as usize, placement.outer)));
             paint = self.brushes.len() as u32 - 1;
         }
         flags |= if box_only {
@@ -125,7 +142,7 @@ impl Prepared {
         // Bands are drawn from the front, so it is a clip's pop that needs the outline.
         if !box_only && flags & PUSH == 0 {
             let mut tracer = Tracer::new(bands, visible, visible != own, transform);
-            if placement.lenses.into_iter().fold(Strain::of_node(streams, index), Strain::under).needs_host() {
+            if on_host {
                 let image: Rect = params.whole().to_rect();
                 if let Magnified::Edges(edges) = magnify(streams, index, placement.outer, image)? {
                     tracer.edges(&edges);

@@ -4,7 +4,7 @@ use inkfold_encoding::Streams;
 use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull};
 use inkfold_encoding::grid::{CONVEX_SLACK, GRID, GRID_BITS, MOST_CONVEX_POINTS};
 use inkfold_encoding::kurbo::{Affine, CubicBez, Point, Rect};
-use inkfold_encoding::records::Style;
+use inkfold_encoding::records::{Style, narrow};
 use inkfold_encoding::stroke::{Bar, Pen};
 use inkfold_encoding::tags::{GENTLE, SUBPATH_END};
 
@@ -106,7 +106,7 @@ impl<'a> Tracer<'a> {
     #[inline(always)]
     pub(super) fn fill(&mut self, streams: &Streams, outline: u32) {
         let mut start: Option<Point> = None;
-        for segment in streams.segments::<false>(outline) {
+        for segment in streams.segments::<true>(outline) {
             let from: Point = start.unwrap_or_else(|| self.to_grid * segment.points[0]);
             let to: Point = self.to_grid * segment.points[3];
             start = (segment.tag & SUBPATH_END == 0).then_some(to);
@@ -163,7 +163,7 @@ impl<'a> Tracer<'a> {
 #[inline(always)]
 pub(super) fn is_convex(streams: &Streams, outline: u32) -> bool {
     let first_point = |outline: u32| streams.outline_infos.get(outline as usize).map(|info| info.first_point as usize);
-    let points: &[[f32; 2]] =
+    let points: &[Point] =
         &streams.points[first_point(outline).unwrap_or(0)..first_point(outline + 1).unwrap_or(streams.points.len())];
     if points.len() > MOST_CONVEX_POINTS as usize {
         return false;
@@ -171,7 +171,7 @@ pub(super) fn is_convex(streams: &Streams, outline: u32) -> bool {
     let (mut heading, mut last_x, mut reversals, mut turns): ([f32; 2], f32, u32, [bool; 2]) =
         ([0.0; 2], 0.0, 0, [false; 2]);
     for pair in points.windows(2).chain(points.windows(2).take(1)).filter(|pair| pair[0] != pair[1]) {
-        let leg: [f32; 2] = [pair[1][0] - pair[0][0], pair[1][1] - pair[0][1]];
+        let leg: [f32; 2] = narrow(pair[1] - pair[0]);
         let turn: f32 = heading[0] * leg[1] - heading[1] * leg[0];
         let straight: f32 = (heading[0] * leg[0] + heading[1] * leg[1]) * CONVEX_SLACK;
         turns = [turns[0] | (turn > straight), turns[1] | (turn < -straight)];

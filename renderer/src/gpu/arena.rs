@@ -6,7 +6,7 @@ use range_alloc::RangeAllocator;
 use wgpu::{Buffer, CommandEncoder, Device};
 
 use crate::RenderError;
-use crate::kernel::{binding_limit, storage_buffer};
+use crate::kernel::{UNIFORM_STRIDE, binding_limit, storage_buffer};
 
 /// Ranges start and end on multiples of this many bytes.
 pub(super) const ALIGNMENT: u64 = 16;
@@ -54,5 +54,7 @@ impl Arena {
 /// The size for a buffer that is too small for `needed` bytes, or far too large.
 pub(super) fn resized(size: u64, needed: u64) -> Option<u64> {
     const NEGLIGIBLE: u64 = 16 << 20;
-    (needed > size || size > NEGLIGIBLE + 16 * needed).then_some(needed + needed / 8)
+    // One that has grown may grow again; one that is new may never.
+    let slack: u64 = if size > u64::from(UNIFORM_STRIDE) { needed / 8 } else { 0 };
+    (needed > size || size > NEGLIGIBLE + 16 * needed).then_some(needed + slack)
 }

@@ -1,14 +1,12 @@
 //! A frame as data: its dispatches and their uniforms, collected before any is recorded.
 
-use std::borrow::Cow;
-
 use inkfold_encoding::passes::Frame;
 use inkfold_shaders::Shader;
 use wgpu::{BindGroup, Buffer, Device, TextureView};
 
 use super::Stage;
 use super::arena::resized;
-use super::upload::Write;
+use super::upload::{Data, Write};
 use crate::RenderError;
 use crate::kernel::{Dispatch, Kernel, Switches, UNIFORM_STRIDE, binding_limit, storage_buffer};
 use crate::stages::Job;
@@ -146,7 +144,13 @@ impl Commands {
         self.list.push(Command::Output(stage, output.clone()));
     }
 
+    pub(super) fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {
+        self.list
+            .iter()
+            .filter_map(|command| if let Command::Dispatch(dispatch) = command { Some(dispatch) } else { None })
+    }
+
     pub(super) fn upload(&self) -> Write<'_> {
-        Write { buffer: self.uniforms.clone(), offset: 0, bytes: Cow::Borrowed(&self.bytes) }
+        Write { buffer: self.uniforms.clone(), offset: 0, data: Data::of(&self.bytes) }
     }
 }

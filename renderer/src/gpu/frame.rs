@@ -19,7 +19,7 @@ use super::statistics::{Statistics, Timer};
 use super::survey::Viewed;
 use super::upload::Write;
 use super::{GpuRenderer, Stage, Target};
-use crate::kernel::UNIFORM_STRIDE;
+use crate::kernel::{UNIFORM_STRIDE, compile};
 use crate::{Antialias, Region, RenderError, RenderParams};
 
 /// Scenes that stay resident while others are drawn.
@@ -139,7 +139,7 @@ impl GpuRenderer {
         let nothing = Layout::default();
         let shown: &Layout = if flat { &nothing } else { layout };
         let viewed = Viewed { scene, layout: shown, view: if flat { Affine::IDENTITY } else { params.view } };
-        let features: Features = retained.features(shown);
+        let features: Features = retained.features(viewed);
         (overlay, schedules) = if flat {
             Retained::default().plan(viewed, region, params.whole().to_rect(), &self.budget)?
         } else {
@@ -197,9 +197,10 @@ impl GpuRenderer {
                 target.view,
             )?;
         }
+        compile(commands.dispatches())?;
         let listed = Instant::now();
 
-        let uploaded_bytes: u64 = writes.iter().map(|write| write.bytes.len() as u64).sum();
+        let uploaded_bytes: u64 = writes.iter().map(|write| write.data.size() as u64).sum();
         writes.push(commands.upload());
         self.uploader.record(&self.device, encoder, &writes)?;
         let uploaded = Instant::now();
@@ -215,7 +216,7 @@ impl GpuRenderer {
             regions: schedules.len() as u32,
             windows: schedules.iter().map(|plan| plan.windows).max().unwrap_or(0),
             rounds: schedules.iter().map(|plan| plan.rounds).max().unwrap_or(0),
-            dispatches: commands.list.iter().filter(|command| matches!(command, Command::Dispatch(_))).count() as u32,
+            dispatches: commands.dispatches().count() as u32,
             plan_time: planned - start,
             upload_time: uploaded - listed,
             record_time: (listed - planned) + uploaded.elapsed(),

@@ -17,7 +17,9 @@ use crate::magnify::{Lens, Strain, is_upright};
 /// Pixels by which a node's box on the GPU may exceed its bounds on each side: rounding and margins.
 pub(super) const BOX_SLACK: f64 = 1.5;
 /// Nodes that one thread sums at a time.
-const NODES_PER_TASK: usize = 4096;
+const NODES_PER_TASK: usize = 1024;
+/// Fewer are summed before other threads would wake.
+const NODES_FOR_THREADS: usize = 8192;
 
 /// A number of lines: `fixed + root × √scale`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -80,6 +82,7 @@ struct Outlines {
     /// The lines' length: `length × scale + bars × scale^1.5`.
     length: f64,
     bars: f64,
+    has_clips: bool,
 }
 
 impl Outlines {
@@ -89,6 +92,7 @@ impl Outlines {
         self.lines = Lines { fixed: self.lines.fixed + other.lines.fixed, root: self.lines.root + other.lines.root };
         self.length += other.length;
         self.bars += other.bars;
+        self.has_clips |= other.has_clips;
     }
 
     fn under(mut self, transform: Affine, scale: f64) -> Self {
@@ -121,10 +125,12 @@ impl Load {
             (first..streams.nodes.len().min(first + NODES_PER_TASK)).for_each(|node| sum.add_node(streams, node));
             sum
         };
-        if streams.nodes.len() <= NODES_PER_TASK {
-            return task(0);
-        }
-        let sums: Vec<Self> = (0..streams.nodes.len()).into_par_iter().step_by(NODES_PER_TASK).map(task).collect();
+        let firsts = (0..streams.nodes.len()).step_by(NODES_PER_TASK);
+        let sums: Vec<Self> = if streams.nodes.len() < NODES_FOR_THREADS {
+            firsts.map(task).collect()
+        } else {
+            firsts.collect::<Vec<usize>>().into_par_iter().map(task).collect()
+        };
         sums.iter().fold(Self::default(), |mut sum, other| {
             sum.add(other);
             sum
@@ -147,7 +153,8 @@ impl Load {
         // A curve strays at most 3/4 of its polygon's length; Cauchy–Schwarz sums the roots.
         let steps =
             Lines { fixed: segments + 0.4 * curves, root: (curves * length * (0.75 / f64::from(TOLERANCE))).sqrt() };
-        let mut outline = Outlines { segments, lines: steps, length, ..Outlines::default() };
+        let mut outline =
+            Outlines { segments, lines: steps, length, has_clips: node.flags & KIND != DRAW, ..Outlines::default() };
         if let Some(style) = streams.styles.get(info.style as usize) {
             widen(&mut outline, style, info, strain.radius);
         }
@@ -195,13 +202,17 @@ impl Load {
         self.flags & KIND != DRAW
     }
 
+    pub(super) fn has_shaped_clips(&self) -> bool {
+        self.paths.has_clips
+    }
+
     pub(super) fn has_gradients(&self) -> bool {
         self.flags & GRADIENT != 0
     }
 
     /// For a load in pixels, of which no node covers more than `tiles`.
     pub(super) fn needs(&self, [columns, rows]: [u32; 2]) -> Needs {
-        let Outlines { boxes, segments, lines, length, bars } = self.paths;
+        let Outlines { boxes, segments, lines, length, bars, .. } = self.paths;
         let lines: f64 = lines.fixed + lines.root;
         // A line has a piece, and another for each edge of a tile that it crosses. Its length along
         // the axes is at most √2 times its own. A tenth more covers rounding and moved vertices.

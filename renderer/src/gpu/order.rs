@@ -7,7 +7,7 @@ use wgpu::Buffer;
 use super::Stage;
 use super::commands::{Commands, KeptJob, Scratch};
 use super::passes::Passes;
-use super::upload::Write;
+use super::upload::{Data, Write};
 use crate::RenderError;
 use crate::kernel::linear;
 use crate::stages::Count;
@@ -44,7 +44,7 @@ impl Order {
         let by_family: Buffer = self.by_family.fit::<Pair>(&device, "the depths", blocks)?;
         let sizes: Buffer =
             self.sizes.fit::<[u32; 2]>(&device, "the depths", blocks.next_multiple_of(SCAN_PARTITION))?;
-        writes.push(Write { buffer: by_depth.clone(), offset: 0, bytes: bytemuck::cast_slice(&layout.keys).into() });
+        writes.push(Write { buffer: by_depth.clone(), offset: 0, data: Data::of(&layout.keys) });
 
         let uniforms: Buffer = commands.uniforms.clone();
         let buffers: [(&str, &Buffer); 6] = [
@@ -74,9 +74,9 @@ impl Order {
             &[],
             linear(nodes.max(blocks).div_ceil(GROUP_SIZE)),
         );
-        passes.scan(commands, "leaf", &sizes, blocks);
+        passes.scan(commands, false, &sizes, blocks);
         commands.dispatch(&passes.order.bind(&buffers, None), "spread", &[], per_block);
-        passes.scan(commands, "leaf", &moves, nodes);
+        passes.scan(commands, false, &moves, nodes);
         Ok(moves)
     }
 

@@ -131,8 +131,8 @@ impl Passes {
         Ok(())
     }
 
-    /// Prefix sums over `count` pairs of words, through the entry point `leaf`.
-    pub(super) fn scan(&mut self, commands: &mut Commands, leaf: &'static str, elements: &Buffer, count: u32) {
+    /// Prefix sums over `count` pairs of words, which may be `cells`.
+    pub(super) fn scan(&mut self, commands: &mut Commands, cells: bool, elements: &Buffer, count: u32) {
         let uniforms: Buffer = commands.uniforms.clone();
         let (sums, dense_runs): (&Buffer, &Buffer) =
             (self.buffers.partition_sums.reserved(), self.buffers.dense_runs.reserved());
@@ -143,9 +143,9 @@ impl Passes {
         // Neither cells nor nodes pass 2²⁶, so one row of workgroups is enough.
         let partitions: u32 = count.div_ceil(SCAN_PARTITION);
         if partitions > 1 {
-            commands.dispatch(&scan, "reduce", &[], [partitions, 1]);
+            commands.dispatch(&scan, "reduce", &[("CELLS", cells.into())], [partitions, 1]);
         }
-        commands.dispatch(&scan, leaf, &[], [partitions, 1]);
+        commands.dispatch(&scan, "leaf", &[("CELLS", cells.into())], [partitions, 1]);
     }
 
     /// The tag scan if tags changed, the place pass and the clip stack.
@@ -238,13 +238,18 @@ impl Passes {
             ("segments", &segments),
             ("state", &state),
         ];
-        let accurate: (&str, bool) = ("ACCURATE", shared.accurate == 1);
-        let strokes: [(&str, bool); 1] = [("STROKES", features.strokes)];
-        let painting: [(&str, bool); 3] = [accurate, ("GROUPS", features.groups), ("GRADIENTS", features.gradients)];
+        let accurate: (&str, u32) = ("ACCURATE", shared.accurate);
+        let strokes: [(&str, u32); 1] = [("STROKES", features.strokes.into())];
 
         for schedule in schedules {
             let frame: Frame = frame_of(shared, schedule);
             let flatten_groups: [u32; 2] = linear(schedule.items.div_ceil(schedule.items_per_group));
+            let painting: [(&str, u32); 4] = [
+                accurate,
+                ("THREADS", schedule.paint_threads(nodes, shared.accurate == 1)),
+                ("GROUPS", features.paints_groups().into()),
+                ("GRADIENTS", features.gradients.into()),
+            ];
             let node_groups: u32 = nodes / GROUP_SIZE + 1;
             commands.frame(&Frame { window: NONE, ..frame });
             let bin: Bound<'_> = self.bin.bind(&all, None);
@@ -254,7 +259,7 @@ impl Passes {
                     commands.dispatch(&bin, "allocate", &[], linear(node_groups));
                 }
                 commands.dispatch(&self.flatten.bind(&all, None), "main", &strokes, flatten_groups);
-                self.scan(commands, "cell_leaf", &cells, schedule.cells);
+                self.scan(commands, true, &cells, schedule.cells);
             }
             for round in 0..schedule.windows * schedule.rounds {
                 commands.frame(&Frame { window: round / schedule.rounds, round, ..frame });
@@ -288,7 +293,7 @@ fn frame_of(shared: &Frame, schedule: &Schedule) -> Frame {
         window_bits: schedule.window_bits,
         windows: schedule.windows,
         state_stride: schedule.state_stride,
-        resumable: u32::from(schedule.windows * schedule.rounds > 1),
+        saved_planes: schedule.saved_planes,
         dense: u32::from(schedule.dense_runs > 0),
         ..*shared
     }

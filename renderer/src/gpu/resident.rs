@@ -15,7 +15,7 @@ use wgpu::{CommandEncoder, Device};
 
 use super::arena::{ALIGNMENT, Arena};
 use super::load::Load;
-use super::upload::Write;
+use super::upload::{Data, Write};
 use crate::RenderError;
 
 /// Tables are compared, and uploaded, in stretches of this many words.
@@ -53,7 +53,7 @@ enum Destination {
 
 /// The uploads of one frame.
 #[derive(Default)]
-pub(super) struct Pending<'a>(Vec<(Destination, u64, Cow<'a, [u8]>)>);
+pub(super) struct Pending<'a>(Vec<(Destination, u64, Data<'a>)>);
 
 #[derive(Debug)]
 pub(super) struct Resident {
@@ -112,7 +112,7 @@ impl Resident {
         ];
         let part = ResidentPart {
             tags: self.tags.allocate(streams.tags.len())?,
-            points: self.points.allocate(size_of_val(&streams.points[..]))?,
+            points: self.points.allocate(Data::Points(&streams.points).size())?,
             records: self
                 .heap
                 .allocate(size_of::<PartBases>() + records.iter().map(|bytes| bytes.len()).sum::<usize>())?,
@@ -120,20 +120,20 @@ impl Resident {
         };
         let mut end: u64 = part.records.start + size_of::<PartBases>() as u64;
         let [nodes, outlines, transforms, styles, groups, gradients, intervals]: [u32; 7] = records.map(|bytes| {
-            pending.push((Destination::Heap, end, bytes.into()));
+            pending.push((Destination::Heap, end, Data::of(bytes)));
             end += bytes.len() as u64;
             ((end - bytes.len() as u64) / 4) as u32
         });
         let (tags, points): (u32, u32) = (part.tags.start as u32, (part.points.start / 8) as u32);
         let bases = PartBases { tags, points, nodes, outlines, transforms, styles, groups, gradients, intervals };
-        pending.push((Destination::Heap, part.records.start, bytemuck::bytes_of(&bases).to_vec().into()));
-        pending.push((Destination::Points, part.points.start, cast_slice(&streams.points).into()));
+        pending.push((Destination::Heap, part.records.start, Data::Bytes(bytemuck::bytes_of(&bases).to_vec().into())));
+        pending.push((Destination::Points, part.points.start, Data::Points(&streams.points)));
         let (whole, rest): (&[u8], &[u8]) = streams.tags.split_at(streams.tags.len() & !(ALIGNMENT as usize - 1));
-        pending.push((Destination::Tags, part.tags.start, whole.into()));
+        pending.push((Destination::Tags, part.tags.start, Data::of(whole)));
         if !rest.is_empty() {
             let mut padded: Vec<u8> = rest.to_vec();
             padded.resize(ALIGNMENT as usize, 0);
-            pending.push((Destination::Tags, part.tags.start + whole.len() as u64, padded.into()));
+            pending.push((Destination::Tags, part.tags.start + whole.len() as u64, Data::Bytes(padded.into())));
         }
         self.unscanned = true;
         Ok(part)
@@ -159,10 +159,12 @@ impl Resident {
         for (stretch, offset) in words.chunks(STRETCH).zip((u64::from(table.address()) * 4..).step_by(STRETCH * 4)) {
             if old.next() != Some(stretch) {
                 match pending.last_mut() {
-                    Some((Destination::Heap, start, Cow::Owned(last))) if *start + last.len() as u64 == offset => {
+                    Some((Destination::Heap, start, Data::Bytes(Cow::Owned(last))))
+                        if *start + last.len() as u64 == offset =>
+                    {
                         last.extend_from_slice(cast_slice(stretch));
                     }
-                    _ => pending.push((Destination::Heap, offset, cast_slice(stretch).to_vec().into())),
+                    _ => pending.push((Destination::Heap, offset, Data::Bytes(cast_slice(stretch).to_vec().into()))),
                 }
             }
         }
@@ -191,9 +193,9 @@ impl Resident {
         }
         // In order, so that neighbours become one copy.
         pending.sort_by_key(|&(destination, offset, _)| (destination, offset));
-        let write = |(destination, offset, bytes): (Destination, u64, Cow<'a, [u8]>)| -> Write<'a> {
+        let write = |(destination, offset, data): (Destination, u64, Data<'a>)| -> Write<'a> {
             let arena: &Arena = [&self.tags, &self.points, &self.heap][destination as usize];
-            Write { buffer: arena.buffer.clone(), offset, bytes }
+            Write { buffer: arena.buffer.clone(), offset, data }
         };
         Ok(pending.into_iter().map(write).collect())
     }

@@ -63,12 +63,13 @@ impl Retained {
         }
     }
 
-    pub(super) fn features(&self, layout: &Layout) -> Features {
+    pub(super) fn features(&self, Viewed { layout, view, .. }: Viewed<'_>) -> Features {
         Features {
             nodes: layout.nodes,
             layer_depth: layout.layer_depth,
             strokes: self.load.has_strokes(),
             groups: self.load.has_groups(),
+            shaped_clips: self.load.under(view, Lens::of_view(view)).has_shaped_clips(),
             gradients: self.load.has_gradients(),
         }
     }
@@ -83,7 +84,7 @@ impl Retained {
     ) -> Result<(Option<Overlay>, Vec<Schedule>), RenderError> {
         let (view, rect): (Affine, Rect) = (viewed.view, region.to_rect());
         let whole: Load = self.load.under(view, Lens::of_view(view));
-        let features: Features = self.features(viewed.layout);
+        let features: Features = self.features(viewed);
         let culls: bool =
             whole.strain.needs_host() || viewed.scene.bounds().under(view).area() > MOSTLY_HIDDEN * rect.area();
         if culls && !self.survey.as_ref().is_some_and(|survey| survey.serves(view, rect)) {

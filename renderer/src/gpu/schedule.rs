@@ -5,7 +5,9 @@
 //! and those that prove needless return at once. What windows cannot help is split by region.
 
 use inkfold_encoding::grid::TILE;
-use inkfold_encoding::passes::{DENSE_RUN, FLATTEN_GROUP_SIZE, LIST_STEPS, MASK_BLOCK, SCAN_PARTITION, STATE_HEADER};
+use inkfold_encoding::passes::{
+    DENSE_RUN, FLATTEN_GROUP_SIZE, LIST_STEPS, MASK_BLOCK, PAINT_GROUP_SIZE, SCAN_PARTITION, STATE_HEADER,
+};
 use wgpu::Device;
 
 use super::load::{Needs, tiles_within};
@@ -60,7 +62,15 @@ pub(super) struct Features {
     pub(super) layer_depth: u32,
     pub(super) strokes: bool,
     pub(super) groups: bool,
+    /// Whether any clip is more than a box.
+    pub(super) shaped_clips: bool,
     pub(super) gradients: bool,
+}
+
+impl Features {
+    pub(super) fn paints_groups(&self) -> bool {
+        self.shaped_clips || self.layer_depth > 0
+    }
 }
 
 /// The sizes of one region's passes.
@@ -79,6 +89,7 @@ pub(super) struct Schedule {
     pub(super) rounds: u32,
     /// 0 where the dense pass does not run.
     pub(super) dense_runs: u32,
+    pub(super) saved_planes: u32,
     pub(super) state_stride: u32,
 }
 
@@ -122,14 +133,9 @@ impl Schedule {
         }
 
         let rounds: u32 = budget.rounds(needs.steps);
-        let saved: u32 = if windows == 1.0 && rounds == 1 {
-            0
-        } else if features.groups {
-            3
-        } else {
-            1
-        };
-        let planes: u32 = saved + features.layer_depth.saturating_sub(1);
+        let saved_planes: u32 = u32::from(windows > 1.0 || rounds > 1)
+            * (1 + u32::from(features.paints_groups()) + u32::from(features.layer_depth > 0));
+        let planes: u32 = saved_planes + features.layer_depth.saturating_sub(1);
         let state_stride: u64 =
             if planes == 0 { 0 } else { u64::from(STATE_HEADER) + u64::from(planes) * u64::from(TILE * TILE) };
         within("the layers of a tile", (state_stride * u64::from(tiles[0] * tiles[1]) * 4) as f64, limit)?;
@@ -149,10 +155,19 @@ impl Schedule {
             } else {
                 0
             },
+            saved_planes,
             state_stride: state_stride as u32,
         };
         within("the masks of a tile", schedule.mask_bytes(features.nodes) as f64, limit)?;
         Ok(schedule)
+    }
+
+    /// Paint's threads for a tile. More of them shorten the wait for the most crowded tile, which is what
+    /// a frame of few tiles, or of sampled and long outlines, comes down to; but they cost every tile.
+    pub(super) fn paint_threads(&self, nodes: u32, accurate: bool) -> u32 {
+        let tiles: u32 = self.tiles[0] * self.tiles[1];
+        let has_long_outlines: bool = self.items / 12 > nodes;
+        PAINT_GROUP_SIZE << (u32::from(tiles <= 1024) + u32::from(tiles <= 4096 || (accurate && has_long_outlines)))
     }
 
     pub(super) fn mask_bytes(&self, nodes: u32) -> u64 {

@@ -6,12 +6,12 @@
 
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::{Layout, Run};
-use inkfold_encoding::peniko::{Color, Fill};
+use inkfold_encoding::peniko::{Brush, Color, Fill};
 use inkfold_encoding::{Geometry, Scene, Streams};
 
 use super::load::{BOX_SLACK, Load, Needs, box_of, tiles_within};
 use crate::RenderError;
-use crate::magnify::{Lens, Magnified, Strain, magnify};
+use crate::magnify::{Lens, Magnified, Strain, magnify, magnify_gradient};
 
 /// How far the scale may change under one survey.
 const ZOOM_RANGE: f64 = 2.0;
@@ -173,7 +173,10 @@ impl Survey {
                 Magnified::Rect(rect) => scene.define_fill(Fill::NonZero, &rect),
                 Magnified::Edges(edges) => scene.define_edges(&edges),
             };
-            scene.draw(geometry, Affine::IDENTITY, Color::BLACK, None);
+            // A colour leaves the node its own paint.
+            let brush: Brush = magnify_gradient(sighting.streams, sighting.node, view * placement, image)
+                .map_or(Color::BLACK.into(), Brush::Gradient);
+            scene.draw(geometry, Affine::IDENTITY, &brush, None);
             nodes.push(sighting.index);
         }
         overlay.as_ref().map_or(Ok(()), |overlay| overlay.scene.check())?;

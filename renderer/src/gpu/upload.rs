@@ -8,6 +8,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
+use inkfold_encoding::kurbo::Point;
+use inkfold_encoding::records::narrow;
 use rayon::prelude::*;
 use wgpu::{Buffer, CommandEncoder, Device};
 
@@ -16,22 +18,69 @@ use crate::RenderError;
 /// The smallest staging buffer, and the largest, in bytes.
 const SMALLEST: u64 = 1 << 16;
 const LARGEST: u64 = 1 << 26;
-/// Idle staging buffers that are kept.
+/// Idle staging buffers that are kept, and for how many uploads of other sizes.
 const MOST_IDLE: usize = 6;
+const LONGEST_IDLE: u32 = 16;
 /// One thread cannot saturate the bus, so longer copies are shared out in pieces of this size.
-const COPY_PIECE: usize = 1 << 19;
+const COPY_PIECE: usize = 1 << 16;
+/// Fewer pieces than these are copied before other threads would wake.
+const PIECES_FOR_THREADS: usize = 32;
 
-/// Bytes on their way to a buffer. The length is a multiple of 4.
+/// Data on its way to a buffer.
 pub(super) struct Write<'a> {
     pub(super) buffer: Buffer,
     pub(super) offset: u64,
-    pub(super) bytes: Cow<'a, [u8]>,
+    pub(super) data: Data<'a>,
+}
+
+pub(super) enum Data<'a> {
+    /// A multiple of 4.
+    Bytes(Cow<'a, [u8]>),
+    /// They arrive as pairs of `f32`.
+    Points(&'a [Point]),
+}
+
+impl<'a> Data<'a> {
+    pub(super) fn of<T: bytemuck::Pod>(records: &'a [T]) -> Self {
+        Self::Bytes(bytemuck::cast_slice(records).into())
+    }
+
+    /// In bytes, on arrival.
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Points(points) => points.len() * 8,
+        }
+    }
+
+    fn piece(&self, start: usize) -> Data<'_> {
+        let end: usize = self.size().min(start + COPY_PIECE);
+        match self {
+            Self::Bytes(bytes) => Data::of(&bytes[start..end]),
+            Self::Points(points) => Data::Points(&points[start / 8..end / 8]),
+        }
+    }
+
+    fn copy_to(&self, mut to: wgpu::WriteOnly<'_, [u8]>) {
+        match self {
+            Self::Bytes(bytes) => to.copy_from_slice(bytes),
+            // Through the cache, since mapped memory is fast only for whole lines.
+            Self::Points(points) => {
+                let mut narrowed: [[f32; 2]; 512] = [[0.0; 2]; 512];
+                for (points, start) in points.chunks(narrowed.len()).zip((0..).step_by(size_of_val(&narrowed))) {
+                    narrowed.iter_mut().zip(points).for_each(|(to, from)| *to = narrow(from.to_vec2()));
+                    to.slice(start..start + points.len() * 8)
+                        .copy_from_slice(bytemuck::cast_slice(&narrowed[..points.len()]));
+                }
+            }
+        }
+    }
 }
 
 /// Staging buffers, which come back once the GPU has read them.
 #[derive(Debug)]
 pub(super) struct Uploader {
-    idle: Vec<Buffer>,
+    idle: Vec<(Buffer, u32)>,
     sender: Sender<Buffer>,
     returned: Receiver<Buffer>,
     abandoned: Arc<AtomicBool>,
@@ -72,17 +121,16 @@ impl Uploader {
         writes: &[Write<'_>],
     ) -> Result<(), RenderError> {
         let largest: u64 = LARGEST.min(device.limits().max_buffer_size);
-        let pieces = writes.iter().flat_map(|write| {
-            let offsets = (write.offset..).step_by(COPY_PIECE);
-            write.bytes.chunks(COPY_PIECE).zip(offsets).map(|(bytes, offset)| (&write.buffer, offset, bytes))
+        let pieces = writes.iter().flat_map(|Write { buffer, offset, data }| {
+            (0..data.size()).step_by(COPY_PIECE).map(move |start| (buffer, offset + start as u64, data.piece(start)))
         });
-        let mut batch: Vec<(&Buffer, u64, &[u8])> = Vec::new();
+        let mut batch: Vec<(&Buffer, u64, Data<'_>)> = Vec::new();
         let mut size: u64 = 0;
         for piece in pieces {
-            if size + piece.2.len() as u64 > largest {
+            if size + piece.2.size() as u64 > largest {
                 self.record_batch(device, encoder, &std::mem::take(&mut batch), std::mem::take(&mut size))?;
             }
-            size += piece.2.len() as u64;
+            size += piece.2.size() as u64;
             batch.push(piece);
         }
         self.record_batch(device, encoder, &batch, size)
@@ -92,31 +140,31 @@ impl Uploader {
         &mut self,
         device: &Device,
         encoder: &mut CommandEncoder,
-        pieces: &[(&Buffer, u64, &[u8])],
+        pieces: &[(&Buffer, u64, Data<'_>)],
         size: u64,
     ) -> Result<(), RenderError> {
         let staging: Buffer = self.take(device, size);
         let mut mapped = staging.get_mapped_range_mut(..size).map_err(|_| RenderError::DeviceLost)?;
         let mut rest: wgpu::WriteOnly<'_, [u8]> = mapped.slice(..);
-        let mut whole: Vec<(wgpu::WriteOnly<'_, [u8; COPY_PIECE]>, &[u8])> = Vec::new();
-        for &(.., bytes) in pieces {
-            let (mut to, after) = rest.split_at(bytes.len());
+        let mut whole: Vec<(wgpu::WriteOnly<'_, [u8; COPY_PIECE]>, &Data<'_>)> = Vec::new();
+        for (.., data) in pieces {
+            let (to, after) = rest.split_at(data.size());
             rest = after;
-            if bytes.len() == COPY_PIECE && size > 4 * COPY_PIECE as u64 {
-                whole.extend(to.into_chunks().0.into_iter().zip([bytes]));
+            if data.size() == COPY_PIECE && size as usize > PIECES_FOR_THREADS * COPY_PIECE {
+                whole.extend(to.into_chunks().0.into_iter().zip([data]));
             } else {
-                to.copy_from_slice(bytes);
+                data.copy_to(to);
             }
         }
         if !whole.is_empty() {
-            whole.into_par_iter().for_each(|(to, bytes)| wgpu::WriteOnly::<[u8]>::from(to).copy_from_slice(bytes));
+            whole.into_par_iter().with_min_len(2).for_each(|(to, data)| data.copy_to(to.into()));
         }
         drop(mapped);
         staging.unmap();
 
         let mut source: u64 = 0;
-        for run in pieces.chunk_by(|a, b| a.0 == b.0 && a.1 + a.2.len() as u64 == b.1) {
-            let length: u64 = run.iter().map(|piece| piece.2.len() as u64).sum();
+        for run in pieces.chunk_by(|a, b| a.0 == b.0 && a.1 + a.2.size() as u64 == b.1) {
+            let length: u64 = run.iter().map(|piece| piece.2.size() as u64).sum();
             encoder.copy_buffer_to_buffer(&staging, source, run[0].0, run[0].1, length);
             source += length;
         }
@@ -132,11 +180,12 @@ impl Uploader {
     }
 
     fn take(&mut self, device: &Device, size: u64) -> Buffer {
-        self.idle.extend(self.returned.try_iter());
+        self.idle.retain_mut(|(_, age)| std::mem::replace(age, *age + 1) < LONGEST_IDLE);
+        self.idle.extend(self.returned.try_iter().map(|buffer| (buffer, 0)));
         self.idle.drain(..self.idle.len().saturating_sub(MOST_IDLE));
         let size: u64 = size.next_power_of_two().max(SMALLEST);
-        match self.idle.iter().rposition(|buffer| buffer.size() == size) {
-            Some(index) => self.idle.remove(index),
+        match self.idle.iter().rposition(|(buffer, _)| buffer.size() == size) {
+            Some(index) => self.idle.remove(index).0,
             None => device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("staging"),
                 size,

@@ -32,7 +32,8 @@ impl ClipStack {
 
     /// Reads [`ClipNode`]s from `nodes`, and writes a [`Clipped`] for each to `clipped`.
     ///
-    /// The stream need not balance: a pop with nothing open closes nothing. Boxes must not hold NaN.
+    /// The stream need not balance: a pop with nothing open closes nothing. Boxes must not hold NaN,
+    /// and a GPU may take a subnormal side as zero.
     ///
     /// # Errors
     /// If a buffer is too small or lacks storage usage, or the device fails.

@@ -11,7 +11,7 @@ import package::tile_list::{COVERS, Entry, FILLS_TILE, halves};
 
 @group(0) @binding(4) var<storage> brushes: array<Brush>;
 // For each tile: its cursor, window and depths; then planes of pixels. Where frames have several
-// rounds, the first three are fields of `Pixels`. The rest are what lies beneath the inner layers.
+// rounds, the first are fields of `Pixels`. The rest are what lies beneath the inner layers.
 @group(0) @binding(5) var<storage, read_write> state: array<vec4u>;
 
 // Steps of the logarithm for a factor of two.
@@ -44,22 +44,26 @@ fn attenuate(attenuation: vec4u) {
 fn save_pixels() {
     state[state_index(0u)] = pack_colors(pixels.colors);
     if GROUPS {
-        state[state_index(1u)] = pixels.beneath;
-        state[state_index(2u)] = pixels.attenuation;
+        state[state_index(1u)] = pixels.attenuation;
+        if frame.saved_planes > 2u {
+            state[state_index(2u)] = pixels.beneath;
+        }
     }
 }
 
 fn restore_pixels() {
     pixels.colors = unpack_colors(state[state_index(0u)]);
     if GROUPS {
-        pixels.beneath = state[state_index(1u)];
-        attenuate(state[state_index(2u)]);
+        attenuate(state[state_index(1u)]);
+        if frame.saved_planes > 2u {
+            pixels.beneath = state[state_index(2u)];
+        }
     }
 }
 
 // `level` is the number of layers open around this one.
 fn apply_layer(entry: Entry, level: u32) {
-    let spilled = state_index(3u * frame.resumable + level - 1u);
+    let spilled = state_index(frame.saved_planes + level - 1u);
     if (entry.info & PUSH) != 0u {
         if level == 0u {
             pixels.beneath = pack_colors(pixels.colors);

@@ -14,12 +14,19 @@ fn load_controls(first: u32, degree: u32) -> Controls {
     return Controls(points[first], points[first + handle], points[first + degree - handle], points[first + degree]);
 }
 
+// The first of the ways from a curve's end to its other control points that gives a direction.
+fn lead(a: vec2f, b: vec2f, c: vec2f) -> vec2f {
+    let sizes = abs(vec3f(a.x, b.x, c.x)) + abs(vec3f(a.y, b.y, c.y));
+    let shortest = pinned(sizes.yy + sizes.zz).x * SHORTEST_HANDLE;
+    return pinned(select(select(c, b, sizes.y > shortest), a, sizes.x > shortest));
+}
+
 fn start_tangent(p: Controls) -> vec2f {
-    return pinned(select(select(p.p3, p.p2, any(p.p2 != p.p0)), p.p1, any(p.p1 != p.p0)) - p.p0);
+    return lead(pinned(p.p1 - p.p0), pinned(p.p2 - p.p0), pinned(p.p3 - p.p0));
 }
 
 fn end_tangent(p: Controls) -> vec2f {
-    return pinned(p.p3 - select(select(p.p0, p.p1, any(p.p1 != p.p3)), p.p2, any(p.p2 != p.p3)));
+    return lead(pinned(p.p3 - p.p2), pinned(p.p3 - p.p1), pinned(p.p3 - p.p0));
 }
 
 fn curve_of(p: Controls, degree: u32) -> Curve {

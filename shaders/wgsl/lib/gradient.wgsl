@@ -48,7 +48,7 @@ fn colors_in(interval: Interval, t: vec4f) -> Colors {
 // For the pixel whose centre is `centre`, and the three to its right.
 fn gradient_colors(brush: Brush, centre: vec2f) -> Colors {
     let gradient = read_Gradient(brush.gradient);
-    let first = matrix_of(brush.linear) * centre + brush.offset;
+    let first = matrix_of(brush.linear) * (centre - brush.origin);
     let x = first.x + brush.linear.x.x * vec4f(0.0, 1.0, 2.0, 3.0);
     let y = first.y + brush.linear.x.y * vec4f(0.0, 1.0, 2.0, 3.0);
     var solved = Solved(x, vec4(true));

@@ -2,6 +2,7 @@
 //
 // Each function emits from one place in a loop, which keeps the inlined shader small.
 
+import package::cell::{ALONG_PATH, LEFT_SIDE, RIGHT_SIDE, TANGLED};
 import package::frame::pinned;
 import package::geometry::cross2;
 import package::tiler::{emit, snap};
@@ -90,7 +91,8 @@ fn sweep(pen: Pen, start: Bar, end: Bar, gentle: bool) {
                 default: {}
             }
             let flip = line < 6u && !select(forward.x, forward.y, on_right);
-            emit(select(a, b, flip), select(b, a, flip));
+            let role = select(TANGLED, select(LEFT_SIDE, RIGHT_SIDE, on_right) | ALONG_PATH, all(forward));
+            emit(select(a, b, flip), select(b, a, flip), role);
         }
         near = far;
         near_left = far_left;
@@ -109,6 +111,7 @@ struct Corner {
     second: vec2f,
     // None for a cap; two where the inner edge goes by way of the centre.
     inner_lines: u32,
+    is_smooth: bool,
 }
 
 fn rounded(pen: Pen, flat: Corner, angle: f32) -> Corner {
@@ -120,7 +123,7 @@ fn rounded(pen: Pen, flat: Corner, angle: f32) -> Corner {
 
 fn cap(pen: Pen, kind: u32, bar: Bar) -> Corner {
     let front = vec2f(bar.normal.y, -bar.normal.x);
-    let corner = Corner(bar, reversed(bar), select(1u, 3u, kind == POINTED), 0.0, front + bar.normal, front - bar.normal, 0u);
+    let corner = Corner(bar, reversed(bar), select(1u, 3u, kind == POINTED), 0.0, front + bar.normal, front - bar.normal, 0u, false);
     if kind == ROUND {
         return rounded(pen, corner, radians(180.0));
     }
@@ -129,8 +132,9 @@ fn cap(pen: Pen, kind: u32, bar: Bar) -> Corner {
 
 // `shorter_leg` is the squared length of the shorter segment, or zero if either is a curve.
 fn join(pen: Pen, incoming: Bar, outgoing: Bar, shorter_leg: f32) -> Corner {
-    var corner = Corner(incoming, outgoing, 1u, 0.0, vec2f(), vec2f(), 1u);
+    var corner = Corner(incoming, outgoing, 1u, 0.0, vec2f(), vec2f(), 1u, false);
     if distance(incoming.normal, outgoing.normal) * pen.scale < SMOOTH_JOIN {
+        corner.is_smooth = true;
         return corner;
     }
     if cross2(incoming.normal, outgoing.normal) > 0.0 {
@@ -165,7 +169,7 @@ fn emit_corner(corner: Corner) {
             spoke = rotated(corner.start.normal, -corner.step * f32(line)) * (1.0 + corner.step * corner.step / 12.0);
         }
         let b = snap(corner.start.centre + pinned(spoke));
-        emit(a, b);
+        emit(a, b, select(TANGLED, select(RIGHT_SIDE, LEFT_SIDE, line == 1u), corner.is_smooth));
         a = select(b, right_end(corner.end), line == corner.outer_lines);
     }
 }

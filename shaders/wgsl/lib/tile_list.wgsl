@@ -1,5 +1,6 @@
 // A tile's nodes in paint order, THREADS at a time, without those that show nothing.
 
+import package::cell::{IS_SIMPLE, WINDOW_SHIFT};
 import package::coverage::{MOST_NARROW_SEGMENTS, NARROW_PLANES, Planes, WIDE_PLANES};
 import package::frame::{frame, tiles_of};
 import package::workgroup_scan::{thread_sums, workgroup_scan};
@@ -121,9 +122,10 @@ fn list_entries(tile: vec2u, local: u32, cursor: ptr<function, u32>, depths: vec
             let cell = cells[index];
             let start = select(0u, cells[max(index, 1u) - 1u].y, index > 0u);
             backdrop = cell.x & 0xffffu;
+            flags |= select(0u, CONVEX, (flags & SIMPLE_IN_PLACES) != 0u && (cell.x & IS_SIMPLE) != 0u);
             segment_count = cell.y - start;
             entry.first_segment = start - (frame.window << frame.window_bits);
-            if cell.x >> 16u > frame.window {
+            if (cell.x >> WINDOW_SHIFT) > frame.window {
                 atomicMin(&first_deferred, listed.node);
             }
         }
@@ -163,7 +165,7 @@ fn list_entries(tile: vec2u, local: u32, cursor: ptr<function, u32>, depths: vec
     var needs = vec2u();
     if shows {
         if segment_count > 0u {
-            // One segment, like a convex outline, parts only two neighbouring windings.
+            // One segment, like a convex outline or a simple cell, parts only two neighbouring windings.
             let sampled = ACCURATE && segment_count > 1u && (flags & CONVEX) == 0u;
             let planes = select(WIDE_PLANES, NARROW_PLANES, segment_count <= MOST_NARROW_SEGMENTS);
             entry.info |= select(1u, planes, sampled) << PLANES_SHIFT;

@@ -8,10 +8,11 @@
 // even if that is the first of the next row. A row's crossings sum to zero, so one prefix sum over
 // all cells gives every backdrop.
 
+import package::cell::{
+    ALONG_PATH, BACKDROP_SHIFT, GOES_DOWN, GOES_LEFT, GOES_RIGHT, GOES_UP, RIGHT_SIDE, SIDES, TANGLED, WINDOW_SHIFT,
+};
 import package::frame::{TileBox, frame, pinned};
 
-// Two words a cell. While counting: the backdrop's change, and the number of pieces. After the
-// scan: the window above the backdrop's 16 bits, and the offset of the next piece to store.
 @group(0) @binding(2) var<storage, read_write> cells: array<atomic<u32>>;
 // x and y of each end, 16 bits each, relative to the tile. CROSSES_LEFT marks an end's x.
 @group(0) @binding(3) var<storage, read_write> segments: array<vec2u>;
@@ -27,6 +28,7 @@ struct Tiler {
     first_cell: u32,
     part: i32,
     parts: i32,
+    notes_traits: bool,
 }
 
 var<private> tiler: Tiler;
@@ -45,12 +47,21 @@ fn crossing(at: i32, start: vec2i, end: vec2i, slope: f32) -> i32 {
 fn store_piece(cell: u32, piece: vec2u) {
     if frame.window == NONE {
         atomicAdd(&cells[2u * cell + 1u], 1u);
-    } else if frame.windows == 1u || atomicLoad(&cells[2u * cell]) >> 16u == frame.window {
+    } else if frame.windows == 1u || atomicLoad(&cells[2u * cell]) >> WINDOW_SHIFT == frame.window {
         segments[atomicAdd(&cells[2u * cell + 1u], 1u) - (frame.window << frame.window_bits)] = piece;
     }
 }
 
-fn emit(start: vec2i, end: vec2i) {
+fn note_traits(cell: u32, traits: u32) {
+    if (traits & SIDES) == 0u {
+        atomicOr(&cells[2u * cell], traits);
+    } else if (atomicOr(&cells[2u * cell], traits) & traits & SIDES) != 0u {
+        atomicOr(&cells[2u * cell], TANGLED);
+    }
+}
+
+// `role` is TANGLED or the line's side, with ALONG_PATH unless it is too short to have a direction.
+fn emit(start: vec2i, end: vec2i, role: u32) {
     let downward = end.y >= start.y;
     let top = select(end, start, downward);
     let bottom = select(start, end, downward);
@@ -75,6 +86,9 @@ fn emit(start: vec2i, end: vec2i) {
     let width = tiler.tiles.max.x - tiler.tiles.min.x;
     let x_slope = f32(bottom.x - top.x) / f32(max(bottom.y - top.y, 1));
     let rightward = end.x > start.x;
+    let heading = select(end - start, start - end, (role & RIGHT_SIDE) != 0u);
+    let ways = select(vec2u(), vec2u(GOES_LEFT, GOES_UP), heading < vec2i()) | select(vec2u(), vec2u(GOES_RIGHT, GOES_DOWN), heading > vec2i());
+    let traits = role & (~ALONG_PATH | ways.x | ways.y);
     for (var row = first_row + tiler.part - column_part * row_parts; row < end_row; row += row_parts) {
         let row_cells = tiler.first_cell + u32((row - tiler.tiles.min.y) * width);
         var upper = top;
@@ -83,7 +97,7 @@ fn emit(start: vec2i, end: vec2i) {
             upper = vec2i(crossing(row << TILE_GRID_BITS, top.yx, bottom.yx, x_slope), row << TILE_GRID_BITS);
             if frame.window == NONE && column_part == 0 {
                 let next_cell = clamp((upper.x >> TILE_GRID_BITS) + 1 - tiler.tiles.min.x, 0, width);
-                atomicAdd(&cells[2u * (row_cells + u32(next_cell))], select(~0u, 1u, downward));
+                atomicAdd(&cells[2u * (row_cells + u32(next_cell))], select(~0u, 1u, downward) << BACKDROP_SHIFT);
             }
         }
         if row < bottom_row {
@@ -101,9 +115,14 @@ fn emit(start: vec2i, end: vec2i) {
             let crosses = column > left_column;
             let a = vec2u(select(left, vec2i(corner.x, crossing(corner.x, left, right, y_slope)), crosses) - corner);
             let b = vec2u(select(right, vec2i(next_x, crossing(next_x, left, right, y_slope)), column < right_column) - corner);
+            let cell = row_cells + u32(column - tiler.tiles.min.x);
+            if tiler.notes_traits {
+                let starts_here = all((start >> vec2u(TILE_GRID_BITS)) == vec2i(column, row));
+                note_traits(cell, traits & select(~0u, ~SIDES, starts_here));
+            }
             if crosses || a.y != b.y {
                 let piece = vec2u(a.x | (a.y << 16u) | select(0u, CROSSES_LEFT, crosses), b.x | (b.y << 16u));
-                store_piece(row_cells + u32(column - tiler.tiles.min.x), select(piece.yx, piece, rightward));
+                store_piece(cell, select(piece.yx, piece, rightward));
             }
         }
     }

@@ -1,22 +1,20 @@
 //! The drawing calls.
 
-use kurbo::{Affine, BezPath, PathEl, Point, Shape, Stroke, Vec2};
+mod paths;
+
+use kurbo::{Affine, PathEl, Point, Shape, Stroke};
 use peniko::{BrushRef, Fill};
 
-use crate::dash::DashedOutline;
 use crate::drawn::{Drawn, Handle};
 use crate::error::{Fault, SceneError, in_range};
-use crate::flatten::max_scale;
 use crate::gradient::Paint;
 use crate::instance::{Instance, Part, Placed, Slot};
-use crate::outline::{self, SMALLEST_SAFE, Written, elements_of};
-use crate::records::{Bounds, DRAW, EVEN_ODD, Group, LAYER, NONE, Node, ON_HOST, POP, PUSH, Style};
+use crate::layout::MAX_PART_DEPTH;
+use crate::outline::{self, Written};
+use crate::records::{Bounds, Group, LAYER, NONE, Node, POP, PUSH};
+use crate::repeats::Repeats;
 use crate::stamp::{Identity, Stamp, Watch};
-use crate::streams::{ExactLinear, NodeInfo, Streams};
-use crate::tags::{PATH, STYLE, TRANSFORM};
-
-/// How closely Béziers follow a circle or an arc, in the scene's units.
-const SHAPE_TOLERANCE: f64 = 0.01;
+use crate::streams::{NodeInfo, Streams};
 
 /// An outline that was encoded once, for [`Scene::draw`] to place many times.
 #[derive(Clone, Copy, Debug)]
@@ -54,10 +52,15 @@ pub struct Scene {
     instances: Vec<Instance>,
     /// Parallel to the groups.
     nestings: Vec<Nesting>,
+    repeats: Repeats,
+    /// Only its allocation matters.
+    spare_path: Vec<PathEl>,
     /// The innermost open group, or `NONE`.
     open: u32,
     open_layers: u32,
     layer_depth: u32,
+    /// The deepest that parts have nested below it.
+    part_depth: u32,
     bounds: Bounds,
     has_depth: bool,
     fault: Option<SceneError>,
@@ -75,9 +78,12 @@ impl Default for Scene {
             streams: Streams::default(),
             instances: Vec::new(),
             nestings: Vec::new(),
+            repeats: Repeats::default(),
+            spare_path: Vec::new(),
             open: NONE,
             open_layers: 0,
             layer_depth: 0,
+            part_depth: 0,
             bounds: Bounds::EMPTY,
             has_depth: false,
             fault: None,
@@ -97,11 +103,18 @@ impl Scene {
 
     /// Empties the scene, and keeps its allocations.
     pub fn reset(&mut self) {
-        let Self { mut streams, mut instances, mut nestings, .. } = std::mem::take(self);
+        let Self { mut streams, mut instances, mut nestings, mut repeats, spare_path, .. } = std::mem::take(self);
         streams.clear();
         instances.clear();
         nestings.clear();
+        repeats.clear();
         (self.streams, self.instances, self.nestings) = (streams, instances, nestings);
+        (self.repeats, self.spare_path) = (repeats, spare_path);
+    }
+
+    /// Frees what only further drawing calls would use.
+    pub(crate) fn seal(&mut self) {
+        (self.repeats, self.spare_path) = Default::default();
     }
 
     /// Fills `shape`. `brush_transform` leads from the brush's space to the shape's.
@@ -118,14 +131,13 @@ impl Scene {
         shape: &impl Shape,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
-            let tolerance: f64 = scene.begin_path(transform)?;
-            let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_fill(rule, elements_of(shape, tolerance))?;
-            scene.paint(marker, outline, transform, brush.into(), brush_transform)
+            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            scene.with_path(shape, transform, |scene, path| scene.add_fill(rule, &transform, path, paint))
         })
     }
 
     /// Strokes `shape`, and then transforms the stroke. A width of zero draws nothing.
+    #[inline]
     pub fn stroke<'b>(
         &mut self,
         stroke: &Stroke,
@@ -135,21 +147,19 @@ impl Scene {
         shape: &impl Shape,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
-            let tolerance: f64 = scene.begin_path(transform)?;
-            let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_stroke(stroke, elements_of(shape, tolerance))?;
-            scene.paint(marker, outline, transform, brush.into(), brush_transform)
+            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            scene.with_path(shape, transform, |scene, path| scene.add_stroke(stroke, &transform, path, paint))
         })
     }
 
     /// Encodes a fill without drawing it.
     pub fn define_fill(&mut self, rule: Fill, shape: &impl Shape) -> Geometry {
-        self.define(|scene| scene.write_fill(rule, elements_of(shape, SHAPE_TOLERANCE)))
+        self.define(|scene| scene.with_path(shape, Affine::IDENTITY, |scene, path| scene.write_fill(rule, path)))
     }
 
     /// Encodes a stroke without drawing it.
     pub fn define_stroke(&mut self, stroke: &Stroke, shape: &impl Shape) -> Geometry {
-        self.define(|scene| scene.write_stroke(stroke, elements_of(shape, SHAPE_TOLERANCE)))
+        self.define(|scene| scene.with_path(shape, Affine::IDENTITY, |scene, path| scene.write_stroke(stroke, path)))
     }
 
     /// Encodes lines, in any order, of which as many leave each point as reach it.
@@ -169,22 +179,20 @@ impl Scene {
     ) -> Drawn<'_> {
         self.add_node(|scene| {
             let known = |outline: &Written| -> bool {
-                geometry.lineage == scene.lineage && (outline.index as usize) < scene.streams.outlines.len()
+                let own = scene.streams.outlines.get(outline.index as usize);
+                geometry.lineage == scene.lineage && own.is_some_and(|own| own.bounds == outline.bounds)
             };
             let outline: Written = geometry.written.filter(known).ok_or(Fault::ForeignHandle("geometry"))?;
-            scene.begin_path(transform)?;
-            scene.paint(scene.streams.tags.len() - 1, outline, transform, brush.into(), brush_transform)
+            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            scene.add_outline(outline, &transform, paint)
         })
     }
 
     /// Clips what follows to `shape`, until the matching [`pop`](Self::pop). A clip does not isolate.
     pub fn push_clip(&mut self, rule: Fill, transform: Affine, shape: &impl Shape) -> Drawn<'_> {
         self.add_node(|scene| {
-            let tolerance: f64 = scene.begin_path(transform)?;
-            let marker: usize = scene.streams.tags.len() - 1;
-            let outline: Written = scene.write_fill(rule, elements_of(shape, tolerance))?;
             let paint = Paint { value: scene.streams.groups.len() as u32, flags: PUSH };
-            scene.push_path_node(marker, outline, transform, paint)?;
+            scene.with_path(shape, transform, |scene, path| scene.add_fill(rule, &transform, path, paint))?;
             scene.open_group(255);
             Ok(())
         })
@@ -331,6 +339,12 @@ impl Scene {
             return self.fail(Fault::ForeignHandle("slot"), call);
         };
         change(instance);
+        if instance.part.part_depth >= MAX_PART_DEPTH {
+            // Not kept, since even dropping a long chain would overflow the stack.
+            instance.part = Self::new().into();
+            return self.fail(Fault::TooMany("levels of parts", MAX_PART_DEPTH.into()), call);
+        }
+        self.part_depth = self.part_depth.max(instance.part.part_depth + 1);
         if let Err(fault) = in_range(instance.transform.as_coeffs(), "transform") {
             return self.fail(fault, call);
         }
@@ -376,101 +390,6 @@ impl Scene {
         Geometry { lineage: self.lineage, written }
     }
 
-    /// Writes a path's marker, and returns the tolerance for its shape.
-    #[inline]
-    fn begin_path(&mut self, transform: Affine) -> Result<f64, Fault> {
-        let affine: Affine = transform.with_translation(Vec2::ZERO);
-        let (scale, tag): (f64, u32) = match self.streams.exact_transforms.last() {
-            Some(last) if last.affine == affine => (last.scale, PATH),
-            _ => {
-                in_range(affine.as_coeffs(), "transform")?;
-                let scale: f64 = max_scale(affine);
-                self.streams.transforms.push(affine.into());
-                self.streams.exact_transforms.push(ExactLinear { affine, scale });
-                (scale, PATH | TRANSFORM)
-            }
-        };
-        self.streams.tags.push(tag as u8);
-        Ok(SHAPE_TOLERANCE / scale)
-    }
-
-    #[inline]
-    fn write_fill(&mut self, rule: Fill, elements: impl Iterator<Item = PathEl>) -> Result<Written, Fault> {
-        let outline: Written = outline::write_fill(&mut self.streams, elements)?;
-        Ok(Written { flags: outline.flags | if rule == Fill::EvenOdd { EVEN_ODD } else { 0 }, ..outline })
-    }
-
-    /// The last tag must be the path's marker.
-    fn write_stroke(&mut self, stroke: &Stroke, elements: impl Iterator<Item = PathEl>) -> Result<Written, Fault> {
-        let streams: &mut Streams = &mut self.streams;
-        let style: Style = outline::style_of(stroke)?;
-        if style.radius == 0.0 {
-            return outline::write_fill(streams, std::iter::empty());
-        }
-        if let (true, Some(marker)) = (streams.styles.last() != Some(&style), streams.tags.last_mut()) {
-            *marker |= STYLE as u8;
-            streams.styles.push(style);
-        }
-        if !DashedOutline::applies(stroke)? {
-            return outline::write_stroke(streams, style, elements);
-        }
-        let path: BezPath = elements.collect();
-        if !path.is_finite() {
-            return Err(Fault::NonFinite("coordinate"));
-        }
-        let dashed = DashedOutline::new(path, stroke);
-        if let Some(dashes) = dashed.retained() {
-            return outline::write_stroke(streams, style, dashes.into_iter());
-        }
-        // The undashed stroke lends its bounds; square caps make them hold any dash's.
-        let squared = Style { start_cap: crate::records::POINTED, ..style };
-        let whole: Written = outline::write_stroke(streams, squared, dashed.path().iter())?;
-        streams.dashed.push((whole.index, dashed.relative_to(whole.origin)));
-        Ok(Written { flags: whole.flags | ON_HOST, ..whole })
-    }
-
-    #[inline]
-    fn paint(
-        &mut self,
-        marker: usize,
-        outline: Written,
-        transform: Affine,
-        brush: BrushRef<'_>,
-        brush_transform: Option<Affine>,
-    ) -> Result<(), Fault> {
-        let paint = Paint::write(&mut self.streams, brush, transform, brush_transform)?;
-        let bounds: Bounds =
-            self.push_path_node(marker, outline, transform, Paint { flags: DRAW | paint.flags, ..paint })?;
-        self.cover(bounds);
-        Ok(())
-    }
-
-    #[inline]
-    fn push_path_node(
-        &mut self,
-        marker: usize,
-        outline: Written,
-        transform: Affine,
-        paint: Paint,
-    ) -> Result<Bounds, Fault> {
-        let streams: &mut Streams = &mut self.streams;
-        let origin: Vec2 = (transform * outline.origin).to_vec2();
-        in_range([origin.x, origin.y], "transform")?;
-        let bounds: Bounds =
-            streams.outlines[outline.index as usize].bounds.transformed(transform.with_translation(origin));
-        let index: usize = streams.exact_transforms.len() - 1;
-        let safe: bool = (SMALLEST_SAFE..=1.0 / SMALLEST_SAFE).contains(&streams.exact_transforms[index].scale);
-        streams.node_infos.push(NodeInfo { bounds, transform: index as u32, z: 0.0, id: NONE });
-        streams.nodes.push(Node {
-            origin: origin.into(),
-            marker: marker as u32,
-            outline: outline.index,
-            paint: paint.value,
-            flags: paint.flags | outline.flags | if safe { 0 } else { ON_HOST },
-        });
-        Ok(bounds)
-    }
-
     /// The last node must be the group's push.
     fn open_group(&mut self, opacity: u32) {
         self.nestings.push(Nesting { push: self.streams.nodes.len() as u32 - 1, parent: self.open });
@@ -479,7 +398,7 @@ impl Scene {
     }
 
     /// Counts `bounds` as content of the innermost open group.
-    #[inline]
+    #[inline(always)]
     fn cover(&mut self, mut bounds: Bounds) {
         let content: &mut Bounds = match self.nestings.get(self.open as usize) {
             Some(nesting) => {
