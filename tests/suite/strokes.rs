@@ -115,7 +115,8 @@ on_both_back_ends! {
         let stroke = Stroke::new(12.0).with_caps(Cap::Butt).with_join(Join::Miter);
         let picture = |data: &str| stroked(backend, &stroke, Affine::IDENTITY, path(data));
         oracle::assert_close(&picture("M8 40C8.0001 40 40 8 40.0001 8"), &picture("M8 40L40 8"));
-        oracle::assert_close(&picture("M36 4C36 9 36.02 36 36 36H4"), &picture("M36 4V36H4"));
+        // The curve itself bulges by 0.009 px.
+        picture("M36 4C36 9 36.02 36 36 36H4").assert_within(3, &picture("M36 4V36H4"));
     }
 
     fn a_width_of_zero_draws_nothing(backend) {

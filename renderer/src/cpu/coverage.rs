@@ -97,7 +97,8 @@ impl Accumulator {
         while at < columns.end {
             let start: usize = if narrow { at } else { self.touched.next(true, at..columns.end) };
             if start > at {
-                sink.even(at..start, apply_rule(area, even_odd));
+                let coverage: u32x8<S> = apply_rule(area, even_odd);
+sink.even(at..start, if SAMPLED { self.samples.correct(coverage) } else { coverage });
             }
             at = if narrow { columns.end } else { self.touched.next(false, start..columns.end) };
             if start < at {
@@ -107,7 +108,8 @@ impl Accumulator {
                     area += std::mem::take(change).load(simd).bitcast::<i32x8<S>>();
                     *coverage = Column::of(apply_rule(area, even_odd));
                     if SAMPLED {
-                        self.samples.correct(simd, column, area, even_odd, coverage);
+                        self.samples.advance(simd, column, area, even_odd);
+*coverage = Column::of(self.samples.correct(coverage.load(simd)));
                     }
                 }
                 sink.varied(start..at);

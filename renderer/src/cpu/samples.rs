@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i16x16, i32x8};
+use fearless_simd::{f32x8, i16x16, i32x8, u32x8};
 use inkfold_encoding::grid::{AREA_BITS, GRID, GRID_BITS, SAMPLE_NUDGE, SAMPLES, sample};
 
 use super::BAND;
@@ -32,6 +32,9 @@ pub(super) struct Samples {
     /// For each column, a bit for each row that has changes.
     rows: Vec<u8>,
     windings: Changes,
+    /// The coverage of the rows that samples decide, plus one; 0 in the others. It holds until a line
+    /// next passes, since a horizontal edge has no line.
+    sampled: Column,
 }
 
 impl Samples {
@@ -41,7 +44,7 @@ impl Samples {
             self.changes.resize(width, Changes::default());
             self.rows.resize(width, 0);
         }
-        self.windings = Changes::default();
+        (self.windings, self.sampled) = Default::default();
     }
 
     /// `columns` are those in which the line changes the area.
@@ -106,22 +109,14 @@ impl Samples {
         }
     }
 
-    /// Takes in the changes of `column`, whose `area` gave `coverage`, and mends the pixels where that is wrong.
+    /// Takes in the changes of `column`, and finds the pixels where its `area` is misleading.
     #[inline(always)]
-    pub(super) fn correct<S: Simd>(
-        &mut self,
-        simd: S,
-        column: usize,
-        area: i32x8<S>,
-        even_odd: bool,
-        coverage: &mut Column,
-    ) {
+    pub(super) fn advance<S: Simd>(&mut self, simd: S, column: usize, area: i32x8<S>, even_odd: bool) {
         let mut rows: u8 = std::mem::take(&mut self.rows[column]);
         let changes: &mut Changes = &mut self.changes[column];
         // The rule is linear between two neighbouring windings. An area that is an integer but for
         // rounding counts to the pair nearer zero.
         let lower: [i32; BAND] = ((area - area.max(-1).min(1) * (WHOLE_AREA / 256)) >> AREA_BITS).to_array();
-        // No line passes through the other rows' pixels, so their area is exact.
         while rows != 0 {
             let row: usize = rows.trailing_zeros() as usize % BAND;
             rows &= rows - 1;
@@ -132,10 +127,18 @@ impl Samples {
             self.windings.corners[row] = corners;
             let corners_stray: bool =
                 corners.wrapping_sub((i64::from(lower[row]) as u64).wrapping_mul(EACH_CORNER)) & !EACH_CORNER != 0;
+            self.sampled.0[row] = 0;
             if corners_stray | ((windings - lower[row] as i16) & !1).simd_eq(0).any_false() {
                 let outside: u32 = (windings & if even_odd { 1 } else { -1 }).simd_eq(0).to_bitmask().count_ones();
-                coverage.0[row] = ((SAMPLES - outside) * 255 + SAMPLES / 2) / SAMPLES;
+                self.sampled.0[row] = ((SAMPLES - outside) * 255 + SAMPLES / 2) / SAMPLES + 1;
             }
         }
+    }
+
+    /// Mends the `coverage` that the area gives.
+    #[inline(always)]
+    pub(super) fn correct<S: Simd>(&self, coverage: u32x8<S>) -> u32x8<S> {
+        let sampled: u32x8<S> = self.sampled.load(coverage.simd);
+        sampled.simd_eq(0).select(coverage, sampled - 1)
     }
 }

@@ -35,6 +35,8 @@ pub struct Budget {
     pub segment_bytes: u64,
     /// The loop iterations that one thread may run in a dispatch.
     pub steps: u32,
+    /// The tiles that keep the device busy. A frame that has few beside these gives each more threads.
+    pub tiles_in_flight: u32,
 }
 
 impl Budget {
@@ -42,7 +44,8 @@ impl Budget {
     pub fn for_device(device: &Device) -> Self {
         let software: bool = device.adapter_info().device_type == wgpu::DeviceType::Cpu;
         let buffer_bytes: u64 = binding_limit(device).min(512 << 20);
-        Self { buffer_bytes, segment_bytes: 32 << 20, steps: if software { SOFTWARE_STEPS } else { 1 << 28 } }
+        let (steps, tiles_in_flight): (u32, u32) = if software { (SOFTWARE_STEPS, 0) } else { (1 << 28, 4096) };
+        Self { buffer_bytes, segment_bytes: 32 << 20, steps, tiles_in_flight }
     }
 
     /// The rounds that paint needs for a tile of so many steps.
@@ -89,6 +92,7 @@ pub(super) struct Schedule {
     pub(super) rounds: u32,
     /// 0 where the dense pass does not run.
     pub(super) dense_runs: u32,
+    tiles_in_flight: u32,
     pub(super) saved_planes: u32,
     pub(super) state_stride: u32,
 }
@@ -155,6 +159,7 @@ impl Schedule {
             } else {
                 0
             },
+            tiles_in_flight: budget.tiles_in_flight,
             saved_planes,
             state_stride: state_stride as u32,
         };
@@ -165,9 +170,10 @@ impl Schedule {
     /// Paint's threads for a tile. More of them shorten the wait for the most crowded tile, which is what
     /// a frame of few tiles, or of sampled and long outlines, comes down to; but they cost every tile.
     pub(super) fn paint_threads(&self, nodes: u32, accurate: bool) -> u32 {
-        let tiles: u32 = self.tiles[0] * self.tiles[1];
         let has_long_outlines: bool = self.items / 12 > nodes;
-        PAINT_GROUP_SIZE << (u32::from(tiles <= 1024) + u32::from(tiles <= 4096 || (accurate && has_long_outlines)))
+        let tiles: u32 = self.tiles[0] * self.tiles[1];
+        let is_slow: bool = accurate && has_long_outlines && tiles / 16 < self.tiles_in_flight;
+        PAINT_GROUP_SIZE << (u32::from(tiles * 4 <= self.tiles_in_flight) + u32::from(tiles <= self.tiles_in_flight || is_slow))
     }
 
     pub(super) fn mask_bytes(&self, nodes: u32) -> u64 {
