@@ -68,7 +68,7 @@ pub(crate) struct Moment {
 impl Drawing {
     /// Fits an SVG into the square. Masks and filters, which Vello cannot draw, are left out.
     pub(crate) fn from_file(path: &Path) -> anyhow::Result<Self> {
-        let tree = parse_tree(&std::fs::read(path)?, &Options::default())?;
+        let (tree, _) = parse_tree(&std::fs::read(path)?, &Options::default())?;
         let fit = Affine::scale(SIDE / f64::from(tree.size().width().max(tree.size().height())));
         let mut recorder = Recorder { fit, calls: Vec::new(), open: Vec::new() };
         draw_tree(&tree, &mut recorder)?;

@@ -23,7 +23,7 @@ impl Resvg {
         drawing.replay(moment, |call| write_call(&mut svg, drawing, call).expect("a string takes any text"));
         let pixmap: Pixmap =
             Pixmap::new(width, height).ok_or_else(|| anyhow::anyhow!("the size is too large for resvg"))?;
-        Ok(Self { tree: parse_tree((svg + "</svg>").as_bytes(), &Options::default())?, pixmap })
+        Ok(Self { tree: parse_tree((svg + "</svg>").as_bytes(), &Options::default())?.0, pixmap })
     }
 }
 

@@ -2,33 +2,36 @@
 
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::{ArgAction, Parser, ValueEnum};
 use inkfold::Antialias;
-use inkfold::kurbo::Size;
 use inkfold::peniko::Color;
+
+use crate::fit::Fit;
+use crate::fonts::FontArgs;
+use crate::jobs::{Job, Plan, has_svg_name};
+
+const USAGE: &str = "inkfold [OPTIONS] IN.svg [OUT.png]\n       inkfold [OPTIONS] --out-dir DIR INPUT...";
 
 /// Converts SVG to PNG.
 #[derive(Debug, Parser)]
-#[command(name = "inkfold", version, disable_help_flag = true)]
+#[command(name = "inkfold", version, disable_help_flag = true, override_usage = USAGE)]
 pub(crate) struct Args {
-    /// An SVG file, which may be gzipped; - for standard input
-    #[arg(value_name = "IN.svg")]
-    pub(crate) input: PathBuf,
-    /// The PNG to write; - for standard output [default: IN.png]
-    #[arg(value_name = "OUT.png")]
-    output: Option<PathBuf>,
+    /// An SVG, which may be gzipped, and the PNG to write [default: IN.png]; - is standard input or
+    /// output. With --out-dir, any number of SVG files and folders
+    #[arg(value_name = "PATH", required_unless_present = "list_fonts")]
+    paths: Vec<PathBuf>,
     /// The same as OUT.png
-    #[arg(short = 'o', long = "output", value_name = "OUT.png", conflicts_with = "output")]
-    named_output: Option<PathBuf>,
-    /// The width in pixels; with -h, the picture fits inside that box
-    #[arg(short, long, value_parser = clap::value_parser!(u32).range(1..))]
-    width: Option<u32>,
-    /// The height in pixels
-    #[arg(short, long, value_parser = clap::value_parser!(u32).range(1..))]
-    height: Option<u32>,
-    /// Scales the picture, unless -w or -h is given
-    #[arg(short, long, value_name = "FACTOR", value_parser = zoom)]
-    zoom: Option<f64>,
+    #[arg(short, long, value_name = "OUT.png", conflicts_with = "out_dir")]
+    output: Option<PathBuf>,
+    /// Converts every input into this folder; a folder's tree is kept below it
+    #[arg(long, value_name = "DIR")]
+    pub(crate) out_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) fit: Fit,
+    /// Pixels in an inch, for lengths such as 2mm
+    #[arg(long, default_value_t = 96, value_parser = clap::value_parser!(u16).range(10..=4000))]
+    pub(crate) dpi: u16,
     /// A CSS colour behind the picture [default: transparent]
     #[arg(short, long, value_name = "COLOR", value_parser = color)]
     pub(crate) background: Option<Color>,
@@ -38,9 +41,30 @@ pub(crate) struct Args {
     /// How edges are smoothed
     #[arg(long, value_enum, default_value_t = Smoothing::Accurate)]
     antialias: Smoothing,
+    /// The languages for systemLanguage, with commas between them
+    #[arg(long, value_name = "LIST", default_value = "en")]
+    pub(crate) languages: String,
+    /// Where the paths of images start [default: the SVG's folder]
+    #[arg(long, value_name = "DIR")]
+    pub(crate) resources_dir: Option<PathBuf>,
+    /// Also lets an SVG read the images at or below this folder; may be repeated
+    #[arg(long, value_name = "DIR")]
+    pub(crate) allow_dir: Vec<PathBuf>,
+    /// Prints only errors
+    #[arg(long)]
+    pub(crate) quiet: bool,
     /// Prints this help
     #[arg(long, action = ArgAction::Help)]
     help: Option<bool>,
+    #[command(flatten)]
+    pub(crate) fonts: FontArgs,
+}
+
+/// What the command line asks for.
+pub(crate) enum Task {
+    ListFonts,
+    One(Job),
+    Batch(Plan),
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]
@@ -62,11 +86,27 @@ enum Smoothing {
 }
 
 impl Args {
-    pub(crate) fn output(&self) -> PathBuf {
-        let default = || {
-            if crate::is_standard_stream(&self.input) { self.input.clone() } else { self.input.with_extension("png") }
+    /// An error is one of usage.
+    pub(crate) fn task(&self) -> anyhow::Result<Task> {
+        if self.fonts.list_fonts {
+            return Ok(Task::ListFonts);
+        }
+        if let Some(missing) = self.allow_dir.iter().find(|folder| !folder.is_dir()) {
+            bail!("--allow-dir: {} is not a folder", missing.display());
+        }
+        if let Some(out_dir) = &self.out_dir {
+            return Plan::new(&self.paths, out_dir).map(Task::Batch);
+        }
+        let (input, output): (&PathBuf, PathBuf) = match (&self.paths[..], &self.output) {
+            ([input, ..], _) if input.is_dir() => bail!("{} is a folder; convert it with --out-dir", input.display()),
+            ([input], None) if crate::is_standard_stream(input) => (input, input.clone()),
+            ([input], None) => (input, input.with_extension("png")),
+            // `inkfold *.svg` must not replace the second drawing with a picture of the first.
+            ([input, output], None) if !has_svg_name(output) => (input, output.clone()),
+            ([input], Some(output)) => (input, output.clone()),
+            _ => bail!("expected one SVG and at most one PNG; convert several files with --out-dir"),
         };
-        self.output.clone().or_else(|| self.named_output.clone()).unwrap_or_else(default)
+        Ok(Task::One(Job { input: input.clone(), output }))
     }
 
     pub(crate) fn backend(&self) -> inkfold::Backend {
@@ -83,24 +123,6 @@ impl Args {
             Smoothing::Fast => Antialias::Fast,
         }
     }
-
-    /// What percentages refer to in an SVG with no size of its own.
-    pub(crate) fn default_size(&self) -> Size {
-        Size::new(self.width.unwrap_or(100).into(), self.height.unwrap_or(100).into())
-    }
-
-    /// The factor from an SVG of `size` to the image.
-    pub(crate) fn scale(&self, size: Size) -> f64 {
-        let fits = [
-            self.width.map(|width| f64::from(width) / size.width),
-            self.height.map(|height| f64::from(height) / size.height),
-        ];
-        fits.into_iter().flatten().reduce(f64::min).or(self.zoom).unwrap_or(1.0)
-    }
-}
-
-fn zoom(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|zoom: &f64| *zoom > 0.0 && zoom.is_finite()).ok_or("expected a number above 0")
 }
 
 fn color(text: &str) -> Result<Color, svgtypes::Error> {

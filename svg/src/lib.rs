@@ -1,7 +1,8 @@
 //! Turns SVG into inkfold scenes, by way of usvg.
 //!
-//! It reads no file and nothing from the network. A feature that inkfold does not draw yet is an
-//! error that names it.
+//! It reads no file unless its [`Options`] name a folder or fonts, and nothing from the network.
+//! Whatever is left out of a picture is named in a [`Warning`]. A feature that inkfold does not draw
+//! yet is an error that names it.
 //!
 //! ```
 //! let svg = br#"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><circle r="9"/></svg>"#;
@@ -11,17 +12,26 @@
 //! ```
 
 mod canvas;
+mod files;
+mod fonts;
+mod images;
+mod options;
 mod paint;
 mod parse;
+mod raster;
 mod walk;
+mod warning;
 
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::Size;
 
 pub use canvas::{Canvas, Paint};
-pub use parse::{Options, parse_tree};
+pub use fonts::{FontSources, Fonts, GenericFamily};
+pub use options::Options;
+pub use parse::parse_tree;
 pub use usvg;
 pub use walk::draw_tree;
+pub use warning::Warning;
 
 /// Why an SVG was not converted.
 #[derive(Debug, thiserror::Error)]
@@ -42,6 +52,8 @@ pub struct Document {
     pub scene: Scene,
     /// The size that the SVG asks for, in pixels.
     pub size: Size,
+    /// What the drawing lacks, or shows otherwise than the SVG asks.
+    pub warnings: Vec<Warning>,
 }
 
 impl Document {
@@ -50,7 +62,10 @@ impl Document {
     /// # Errors
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
-        Self::from_tree(&parse_tree(data, options)?)
+        let (tree, warnings): (usvg::Tree, Vec<Warning>) = parse_tree(data, options)?;
+        let mut document: Self = Self::from_tree(&tree)?;
+        document.warnings.splice(..0, warnings);
+        Ok(document)
     }
 
     /// Converts a tree that usvg has parsed.
@@ -60,6 +75,7 @@ impl Document {
     pub fn from_tree(tree: &usvg::Tree) -> Result<Self, SvgError> {
         let mut scene = Scene::new();
         draw_tree(tree, &mut scene)?;
-        Ok(Self { scene, size: Size::new(tree.size().width().into(), tree.size().height().into()) })
+        let size = Size::new(tree.size().width().into(), tree.size().height().into());
+        Ok(Self { scene, size, warnings: Vec::new() })
     }
 }

@@ -1,80 +1,84 @@
 //! Has usvg parse a file, and notices what it would drop without a word.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::convert::Infallible;
 
-use inkfold_encoding::kurbo::Size;
-use usvg::roxmltree;
+use data_url::DataUrl;
+use usvg::{Group, Node, roxmltree};
 
-use crate::SvgError;
+use crate::fonts::FontChooser;
+use crate::images::Images;
+use crate::warning::Warnings;
+use crate::{Options, SvgError, Warning};
 
-/// How to read an SVG.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// What percentages refer to, where the SVG has no `viewBox`.
-    pub default_size: Size,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { default_size: Size::new(100.0, 100.0) }
-    }
-}
-
-/// Parses SVG text, which may be gzipped.
+/// Parses SVG text, which may be gzipped, into a tree and a list of what that lacks.
 ///
 /// # Errors
-/// If it is malformed, or has text, images or foreign objects.
-pub fn parse_tree(data: &[u8], options: &Options) -> Result<usvg::Tree, SvgError> {
-    let data: Cow<'_, [u8]> =
-        if data.starts_with(&[0x1f, 0x8b]) { usvg::decompress_svgz(data)?.into() } else { data.into() };
-    let text: &str = std::str::from_utf8(&data).map_err(|_| usvg::Error::NotAnUtf8Str)?;
-    let parsing = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
-    let xml = roxmltree::Document::parse_with_options(text, parsing).map_err(usvg::Error::ParsingFailed)?;
-    // In a switch, the next child stands in for it.
-    let is_lost = |node: roxmltree::Node<'_, '_>| -> bool {
-        node.has_tag_name("foreignObject") && !node.parent().is_some_and(|parent| parent.has_tag_name("switch"))
-    };
-    if xml.descendants().any(is_lost) {
-        return Err(SvgError::Unsupported("a foreignObject"));
-    }
-
-    let missing = Missing::default();
-    let resolvers = usvg::Resolvers {
-        image_href: usvg::ImageHrefResolver {
-            resolve_data: Box::new(|_, _, _, _| missing.note("an image")),
-            resolve_string: Box::new(|_, _, _| missing.note("an image")),
-        },
-        font: &missing,
-    };
-    let Size { width, height } = options.default_size;
-    let default_size: usvg::Size = usvg::Size::from_wh(width as f32, height as f32).ok_or(usvg::Error::InvalidSize)?;
-    let tree = usvg::Tree::from_xmltree(&xml, &usvg::Options { default_size, ..usvg::Options::default() }, &resolvers)?;
-    missing.0.get().map_or(Ok(tree), |feature| Err(SvgError::Unsupported(feature)))
+/// If it is malformed.
+pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>), SvgError> {
+    let parser = Parser { options, warnings: Warnings::default(), images: Images::default() };
+    let tree: usvg::Tree = parser.parse(data, 0)?;
+    Ok((tree, parser.warnings.into_list()))
 }
 
-/// Resolves nothing, and remembers the first thing that was asked for.
-#[derive(Default)]
-struct Missing(OnceLock<&'static str>);
+/// What a document shares with the SVG images in it.
+pub(crate) struct Parser<'a> {
+    pub(crate) options: &'a Options,
+    pub(crate) warnings: Warnings,
+    images: Images,
+}
 
-impl Missing {
-    fn note<T>(&self, feature: &'static str) -> Option<T> {
-        self.0.get_or_init(|| feature);
-        None
+impl Parser<'_> {
+    /// `depth` is 0 for the document itself.
+    pub(crate) fn parse(&self, data: &[u8], depth: u32) -> Result<usvg::Tree, usvg::Error> {
+        let data: Cow<'_, [u8]> = if is_gzip(data) { usvg::decompress_svgz(data)?.into() } else { data.into() };
+        let text: &str = std::str::from_utf8(&data).map_err(|_| usvg::Error::NotAnUtf8Str)?;
+        let parsing = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
+        let xml = roxmltree::Document::parse_with_options(text, parsing)?;
+        xml.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
+
+        let fonts = FontChooser::new(&self.options.fonts, &self.warnings);
+        let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
+        let tree = usvg::Tree::from_xmltree(&xml, &self.options.for_usvg()?, &resolvers)?;
+        fonts.report_missing_glyphs(&tree);
+        Ok(tree)
     }
 }
 
-impl usvg::FontResolver for Missing {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        self.note("text")
-    }
+pub(crate) fn is_gzip(data: &[u8]) -> bool {
+    data.starts_with(&[0x1f, 0x8b])
+}
 
-    fn select_fallback(&self, _: char, _: &usvg::Font, _: &[usvg::FontKey]) -> Option<usvg::FontKey> {
-        self.note("text")
+/// Visits the nodes of the tree and of its patterns, clips and masks, but not those of its SVG images.
+pub(crate) fn for_each_node(tree: &usvg::Tree, visit: &mut impl FnMut(&Node)) {
+    let mut groups: Vec<&Group> = vec![tree.root()];
+    groups.extend(tree.patterns().iter().map(|pattern| pattern.root()));
+    groups.extend(tree.clip_paths().iter().map(|clip| clip.root()));
+    groups.extend(tree.masks().iter().map(|mask| mask.root()));
+    while let Some(group) = groups.pop() {
+        for node in group.children() {
+            visit(node);
+            if let Node::Group(inner) = node {
+                groups.push(inner);
+            }
+        }
     }
+}
 
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        self.note("text")
+/// The warning for an element that usvg drops before any resolver hears of it.
+fn dropped(node: roxmltree::Node<'_, '_>) -> Option<Warning> {
+    match node.tag_name().name() {
+        "foreignObject" => {
+            let in_switch: bool = node.parent().is_some_and(|parent| parent.has_tag_name("switch"));
+            let has_fallback: bool = in_switch && node.next_sibling_element().is_some();
+            (!has_fallback).then_some(Warning::ForeignObject)
+        }
+        "image" | "feImage" => {
+            let url = DataUrl::process(node.attributes().find(|attribute| attribute.name() == "href")?.value()).ok()?;
+            url.decode(|_| Ok::<(), Infallible>(())).err()?;
+            let image: String = format!("data:{}/{}", url.mime_type().type_, url.mime_type().subtype);
+            Some(Warning::UnreadableImage { image, cause: "its base64 is damaged".to_owned() })
+        }
+        _ => None,
     }
 }

@@ -1,0 +1,62 @@
+//! The one place where an SVG gets to read a file.
+//!
+//! A file is read only if its real path, with every link and `..` resolved, lies at or below the
+//! real path of an allowed folder.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::{Options, Warning};
+
+/// The contents of the file that `href` names.
+pub(crate) fn read(href: &str, options: &Options) -> Result<Vec<u8>, Warning> {
+    let image = || -> String { href.to_owned() };
+    let unreadable = |error: io::Error| Warning::UnreadableImage { image: image(), cause: error.to_string() };
+    let written: &str = local_path(href.trim()).ok_or_else(|| Warning::RemoteImage { image: image() })?;
+    // An `href` is a URL, but many programs write a plain path into it.
+    let decoded: Cow<'_, str> = percent_encoding::percent_decode_str(written).decode_utf8_lossy();
+    if is_network_share(written) || is_network_share(&decoded) {
+        return Err(Warning::RemoteImage { image: image() });
+    }
+    if options.resources_dir.is_none() && Path::new(written).is_relative() {
+        return Err(Warning::RelativeImage { image: image() });
+    }
+    let folders: Vec<PathBuf> = (options.resources_dir.iter().chain(&options.allowed_dirs))
+        .filter_map(|folder| fs::canonicalize(Path::new(".").join(folder)).ok())
+        .collect();
+    if folders.is_empty() {
+        return Err(Warning::RefusedImage { image: image() });
+    }
+    let base: &Path = options.resources_dir.as_deref().unwrap_or(Path::new(""));
+    let real = |path: &str| -> io::Result<PathBuf> { fs::canonicalize(base.join(path)) };
+    let path: PathBuf = real(written).or_else(|_| real(&decoded)).map_err(unreadable)?;
+    if !folders.iter().any(|folder| path.starts_with(folder)) {
+        return Err(Warning::RefusedImage { image: image() });
+    }
+    // A pipe or a device might never end.
+    if path.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a plain file")) }.map_err(unreadable)
+}
+
+/// The path in a plain path or a `file:` URL of this machine; `None` for any other URL.
+fn local_path(href: &str) -> Option<&str> {
+    // One letter before a colon is a drive.
+    let is_scheme = |text: &str| -> bool {
+        text.len() > 1 && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+    };
+    match href.split_once(':') {
+        Some((scheme, rest)) if scheme.eq_ignore_ascii_case("file") => {
+            let Some(with_host) = rest.strip_prefix("//") else { return Some(rest) };
+            let path: &str = with_host.strip_prefix("localhost").unwrap_or(with_host);
+            let after_root: &str = path.strip_prefix('/')?;
+            Some(if cfg!(windows) { after_root } else { path })
+        }
+        Some((scheme, rest)) if is_scheme(scheme) && rest.starts_with("//") => None,
+        _ => Some(href),
+    }
+}
+
+/// On Windows, merely resolving such a path would call another machine.
+fn is_network_share(path: &str) -> bool {
+    matches!(path.as_bytes(), [b'/' | b'\\', b'/' | b'\\', ..] | [b'/' | b'\\', b'?', b'?', ..])
+}

@@ -1,0 +1,60 @@
+//! How to read an SVG.
+
+use std::path::PathBuf;
+
+use inkfold_encoding::kurbo::Size;
+
+use crate::Fonts;
+
+/// How to read an SVG. With the defaults no file is read, so the picture is the same on every machine.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// What percentages refer to, where the SVG has no `viewBox`; 100 × 100 by default.
+    pub default_size: Size,
+    /// Pixels in an inch, for lengths such as `2mm`; 96 by default.
+    pub dpi: f32,
+    /// The reader's languages, for `systemLanguage`; `en` by default.
+    pub languages: Vec<String>,
+    /// The fonts to choose from; by default, only the embedded ones.
+    pub fonts: Fonts,
+    /// The family of text that names none; by default Times New Roman, or else `serif`.
+    pub font_family: Option<String>,
+    /// The size of text that gives none; 12 by default.
+    pub font_size: f32,
+    /// Where relative paths start. Images at or below it may be read.
+    pub resources_dir: Option<PathBuf>,
+    /// More folders, at or below which images may be read.
+    pub allowed_dirs: Vec<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            default_size: Size::new(100.0, 100.0),
+            dpi: 96.0,
+            languages: vec!["en".to_owned()],
+            fonts: Fonts::default(),
+            font_family: None,
+            font_size: 12.0,
+            resources_dir: None,
+            allowed_dirs: Vec::new(),
+        }
+    }
+}
+
+impl Options {
+    /// Without a folder: usvg is never to open a file itself.
+    pub(crate) fn for_usvg(&self) -> Result<usvg::Options, usvg::Error> {
+        let Size { width, height } = self.default_size;
+        Ok(usvg::Options {
+            default_size: usvg::Size::from_wh(width as f32, height as f32).ok_or(usvg::Error::InvalidSize)?,
+            dpi: self.dpi,
+            languages: self.languages.clone(),
+            // The empty name tells the font resolver that no family was asked for.
+            font_family: self.font_family.clone().unwrap_or_default(),
+            font_size: self.font_size,
+            ..usvg::Options::default()
+        })
+    }
+}
