@@ -20,6 +20,10 @@ pub enum SceneError {
     ForeignHandle { node: usize, what: &'static str },
     #[error("call {node} uses {feature}, which inkfold does not draw yet")]
     Unsupported { node: usize, feature: &'static str },
+    #[error("call {node} uses a font that is damaged, or is not TrueType or OpenType")]
+    BadFont { node: usize },
+    #[error("call {node} uses glyph {glyph}, which is missing from its font or damaged")]
+    BadGlyph { node: usize, glyph: u32 },
     #[error("the scene has more than {limit} {what}")]
     TooMany { what: &'static str, limit: u64 },
 }
@@ -32,6 +36,8 @@ pub(crate) enum Fault {
     ForeignHandle(&'static str),
     Unsupported(&'static str),
     UnmatchedPop,
+    BadFont,
+    BadGlyph(u32),
 }
 
 impl Fault {
@@ -42,6 +48,8 @@ impl Fault {
             Self::ForeignHandle(what) => SceneError::ForeignHandle { node, what },
             Self::Unsupported(feature) => SceneError::Unsupported { node, feature },
             Self::UnmatchedPop => SceneError::UnmatchedPop { node },
+            Self::BadFont => SceneError::BadFont { node },
+            Self::BadGlyph(glyph) => SceneError::BadGlyph { node, glyph },
         }
     }
 }

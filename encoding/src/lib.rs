@@ -11,6 +11,7 @@ mod instance;
 mod outline;
 mod scene;
 mod stamp;
+mod text;
 
 pub mod flatten;
 pub mod grid;
@@ -31,4 +32,5 @@ pub use instance::{Instance, Part, Placed, Slot};
 pub use scene::{Geometry, Scene};
 pub use stamp::{Stamp, Watch};
 pub use streams::Streams;
+pub use text::{DrawGlyphs, Glyph};
 pub use {kurbo, peniko};

@@ -14,6 +14,7 @@ use crate::records::{Bounds, DRAW, EVEN_ODD, Group, LAYER, NONE, Node, ON_HOST, 
 use crate::stamp::{Identity, Stamp, Watch};
 use crate::streams::{ExactLinear, NodeInfo, Streams};
 use crate::tags::{PATH, STYLE, TRANSFORM};
+use crate::text::GlyphTable;
 
 /// How closely Béziers follow a circle or an arc, in the scene's units.
 const SHAPE_TOLERANCE: f64 = 0.01;
@@ -66,6 +67,7 @@ pub struct Scene {
     lineage: u64,
     stream_edits: u64,
     arrangement_edits: u64,
+    pub(crate) glyphs: GlyphTable,
 }
 
 impl Default for Scene {
@@ -85,6 +87,7 @@ impl Default for Scene {
             identity,
             stream_edits: 0,
             arrangement_edits: 0,
+            glyphs: GlyphTable::default(),
         }
     }
 }
@@ -348,6 +351,11 @@ impl Scene {
             group = nesting.parent;
         }
         self.bounds = self.bounds.union(bounds);
+    }
+
+    /// Records a fault of a call that adds no node.
+    pub(crate) fn refuse(&mut self, fault: Fault) {
+        self.add_node(|_| Err(fault));
     }
 
     #[cold]

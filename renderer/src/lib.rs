@@ -39,7 +39,7 @@ pub mod stages;
 pub use error::RenderError;
 pub use image;
 pub use inkfold_encoding::{
-    self as encoding, Drawn, Geometry, Handle, Part, Placed, Scene, SceneError, Slot, kurbo, peniko,
+    self as encoding, DrawGlyphs, Drawn, Geometry, Glyph, Handle, Part, Placed, Scene, SceneError, Slot, kurbo, peniko,
 };
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;
