@@ -82,7 +82,9 @@ fn a_failure_names_its_cause_and_loses_nothing() {
         ("bad.svg out.png", 1, "bad.svg"),
         ("missing.svg out.png", 1, "missing.svg"),
         ("in.svg out.png -w 2000000", 1, "each side must be"),
-        ("in.svg ./in.svg", 1, "overwrite the input"),
+        ("in.svg out.png -z 1e9", 1, "40000000000 × 20000000000 pixels"),
+        ("in.svg out.png -z 1e99", 1, "4.0e100 × 2.0e100 pixels"),
+        ("in.svg -o ./in.svg", 1, "overwrite the input"),
         ("in.svg out.png -z 0", 2, "above 0"),
     ] {
         let output = run(folder.path(), arguments);

@@ -1,12 +1,13 @@
 //! Has usvg parse a file, and notices what it would drop without a word.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::convert::Infallible;
 
 use data_url::DataUrl;
 use usvg::{Group, Node, roxmltree};
 
-use crate::fonts::FontChooser;
+use crate::fonts::{FontChooser, respan};
 use crate::images::Images;
 use crate::warning::Warnings;
 use crate::{Options, SvgError, Warning};
@@ -33,16 +34,26 @@ impl Parser<'_> {
     pub(crate) fn parse(&self, data: &[u8], depth: u32) -> Result<usvg::Tree, usvg::Error> {
         let data: Cow<'_, [u8]> = if is_gzip(data) { usvg::decompress_svgz(data)?.into() } else { data.into() };
         let text: &str = std::str::from_utf8(&data).map_err(|_| usvg::Error::NotAnUtf8Str)?;
-        let parsing = roxmltree::ParsingOptions { allow_dtd: true, ..roxmltree::ParsingOptions::default() };
-        let xml = roxmltree::Document::parse_with_options(text, parsing)?;
+        let xml: roxmltree::Document<'_> = parse_xml(text)?;
         xml.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
 
         let fonts = FontChooser::new(&self.options.fonts, &self.warnings);
         let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
-        let tree = usvg::Tree::from_xmltree(&xml, &self.options.for_usvg()?, &resolvers)?;
+        let options: usvg::Options = self.options.for_usvg()?;
+        let mut tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers)?;
+        let fallbacks: HashMap<char, &str> = fonts.unused_fallbacks(&tree);
+        if !fallbacks.is_empty()
+            && let Some(mended) = respan(&xml, &fallbacks)
+        {
+            tree = usvg::Tree::from_str(&mended, &options, &resolvers).unwrap_or(tree);
+        }
         fonts.report_missing_glyphs(&tree);
         Ok(tree)
     }
+}
+
+fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
+    roxmltree::Document::parse_with_options(text, roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() })
 }
 
 pub(crate) fn is_gzip(data: &[u8]) -> bool {

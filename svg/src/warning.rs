@@ -27,7 +27,7 @@ pub enum Warning {
     ForeignObject,
     #[error("no font has the family {families}; {used:?} is used instead")]
     UnknownFamily { families: String, used: String },
-    #[error("no font was found for {text:?}; a placeholder is drawn instead")]
+    #[error("no glyph was found for {text:?}; a placeholder is drawn instead")]
     MissingGlyph { text: String },
     #[error("no font was loaded from {path:?}: {cause}")]
     UnreadableFont { path: PathBuf, cause: String },

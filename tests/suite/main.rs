@@ -24,6 +24,7 @@ macro_rules! on_both_back_ends {
 
 mod coverage;
 mod errors;
+mod glyphs;
 mod gpu_frames;
 mod oracle;
 mod paints;
@@ -35,3 +36,6 @@ mod strokes;
 mod structure;
 mod support;
 mod svg;
+mod svg_files;
+mod svg_text;
+mod test_font;

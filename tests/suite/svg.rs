@@ -68,9 +68,7 @@ fn a_missing_feature_is_an_error_that_names_it() {
         ),
         ("miter-clip", format!(r#"<g stroke="red" stroke-linejoin="miter-clip">{square}</g>"#)),
         ("shape-rendering", format!(r#"<g shape-rendering="crispEdges">{square}</g>"#)),
-        ("text", r#"<text y="9">Hi</text>"#.to_owned()),
-        ("an image", r#"<image href="missing.png" width="9" height="9"/>"#.to_owned()),
-        ("foreignObject", r#"<foreignObject width="9" height="9"/>"#.to_owned()),
+        ("an image", r#"<image href="data:,%3Csvg xmlns='http://www.w3.org/2000/svg'/>"/>"#.to_owned()),
     ] {
         let error = parse(&body).map(drop).unwrap_err().to_string();
         assert!(error.contains(feature), "{feature}: {error}");

@@ -51,3 +51,28 @@ fn placement(glyph: &BitmapGlyph<'_>, units_per_em: f64) -> Affine {
         .then_scale_non_uniform(units_per_em / f64::from(glyph.ppem_x), units_per_em / f64::from(glyph.ppem_y))
         .then_translate(Vec2::new(glyph.bearing_x.into(), glyph.bearing_y.into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bearings_place_the_corner_that_the_table_measures_from() {
+        for (placement_origin, bottom) in [(Origin::TopLeft, -25.0), (Origin::BottomLeft, 775.0)] {
+            let glyph = BitmapGlyph {
+                data: BitmapData::Png(&[]),
+                bearing_x: 50.0,
+                bearing_y: -25.0,
+                inner_bearing_x: 1.0,
+                inner_bearing_y: 8.0,
+                ppem_x: 10.0,
+                ppem_y: 10.0,
+                advance: None,
+                width: 4,
+                height: 8,
+                placement_origin,
+            };
+            assert_eq!(placement(&glyph, 1000.0) * kurbo::Point::new(4.0, 8.0), (550.0, bottom).into());
+        }
+    }
+}

@@ -2,9 +2,11 @@
 //!
 //! A font's key is its index in the catalog.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use usvg::{FontFamily, FontKey, Node};
+use usvg::layout::PositionedGlyph;
+use usvg::{FontFamily, FontKey, FontResolver, Node};
 
 use super::catalog::{Catalog, Face};
 use super::{Fonts, GenericFamily};
@@ -33,22 +35,39 @@ impl<'a> FontChooser<'a> {
         Self { fonts, warnings, fell_back: AtomicBool::new(false) }
     }
 
-    /// Only the tree shows these: usvg may give up on a fallback after asking for it.
+    /// A family for each character that the tree lacks a glyph for, though some font has one.
+    pub(crate) fn unused_fallbacks(&self, tree: &usvg::Tree) -> HashMap<char, &'a str> {
+        let mut found: HashMap<char, Option<FontKey>> = HashMap::new();
+        self.for_each_missing(tree, |font, glyph| {
+            for character in glyph.text.chars() {
+                found.entry(character).or_insert_with(|| self.select_fallback(character, font, &[glyph.font]));
+            }
+        });
+        let family = |key: FontKey| -> &'a str { self.fonts.catalog().faces[key.0 as usize].family() };
+        found.into_iter().filter_map(|(character, key)| Some((character, family(key?)))).collect()
+    }
+
     pub(crate) fn report_missing_glyphs(&self, tree: &usvg::Tree) {
+        self.for_each_missing(tree, |_, glyph| self.warnings.add(Warning::MissingGlyph { text: glyph.text.clone() }));
+    }
+
+    /// Gives each placeholder, with the font that its text starts in.
+    fn for_each_missing(&self, tree: &usvg::Tree, mut visit: impl FnMut(&usvg::Font, &PositionedGlyph)) {
         if !self.fell_back.load(Ordering::Relaxed) {
             return;
         }
         for_each_node(tree, &mut |node| {
             let Node::Text(text) = node else { return };
+            let Some(first) = text.chunks().iter().flat_map(|chunk| chunk.spans()).next() else { return };
             let glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
-            for glyph in glyphs.filter(|glyph| glyph.id.0 == 0 && !glyph.text.is_empty()) {
-                self.warnings.add(Warning::MissingGlyph { text: glyph.text.clone() });
-            }
+            glyphs
+                .filter(|glyph| glyph.id.0 == 0 && !glyph.text.is_empty())
+                .for_each(|glyph| visit(first.font(), glyph));
         });
     }
 }
 
-impl usvg::FontResolver for FontChooser<'_> {
+impl FontResolver for FontChooser<'_> {
     fn select_font(&self, font: &usvg::Font) -> Option<FontKey> {
         let catalog: &Catalog = self.fonts.catalog();
         let wanted = || font.families().iter().map(Wanted::from);

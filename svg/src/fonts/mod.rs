@@ -3,6 +3,7 @@
 mod catalog;
 mod chooser;
 mod generic;
+mod respan;
 
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
@@ -10,6 +11,7 @@ use std::sync::{Arc, OnceLock};
 use self::catalog::Catalog;
 pub(crate) use self::chooser::FontChooser;
 pub use self::generic::GenericFamily;
+pub(crate) use self::respan::respan;
 use crate::Warning;
 
 /// Where fonts come from. Two embedded ones, Ubuntu Light and Hack, are always there as a last resort.
