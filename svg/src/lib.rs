@@ -40,6 +40,9 @@ pub enum SvgError {
     /// It is not well-formed SVG, or is beyond usvg's limits.
     #[error(transparent)]
     Parse(#[from] usvg::Error),
+    /// usvg panicked. The panic hook has had the details.
+    #[error("usvg failed on it; text that changes font in mid-line is a known cause")]
+    Panicked,
     /// It needs a feature that is missing.
     #[error("it uses {0}, which inkfold does not draw yet")]
     Unsupported(&'static str),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use data_url::DataUrl;
 use usvg::{Group, Node, roxmltree};
@@ -15,10 +16,12 @@ use crate::{Options, SvgError, Warning};
 /// Parses SVG text, which may be gzipped, into a tree and a list of what that lacks.
 ///
 /// # Errors
-/// If it is malformed.
+/// If it is malformed, or usvg fails on it.
 pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>), SvgError> {
     let parser = Parser { options, warnings: Warnings::default(), images: Images::default() };
-    let tree: usvg::Tree = parser.parse(data, 0)?;
+    // usvg's text layout panics on some mixtures of fonts and scripts.
+    let tree: usvg::Tree =
+        catch_unwind(AssertUnwindSafe(|| parser.parse(data, 0))).map_err(|_| SvgError::Panicked)??;
     Ok((tree, parser.warnings.into_list()))
 }
 
@@ -43,9 +46,12 @@ impl Parser<'_> {
         let mut tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers)?;
         let fallbacks: HashMap<char, &str> = fonts.unused_fallbacks(&tree);
         if !fallbacks.is_empty()
-            && let Some(mended) = respan(&xml, &fallbacks)
+            && let Some(source) = respan(&xml, &fallbacks)
+            && let Ok(Ok(mended)) =
+                catch_unwind(AssertUnwindSafe(|| usvg::Tree::from_str(&source, &options, &resolvers)))
+            && text_bytes(&mended) >= text_bytes(&tree)
         {
-            tree = usvg::Tree::from_str(&mended, &options, &resolvers).unwrap_or(tree);
+            tree = mended;
         }
         fonts.report_missing_glyphs(&tree);
         Ok(tree)
@@ -74,6 +80,21 @@ pub(crate) fn for_each_node(tree: &usvg::Tree, visit: &mut impl FnMut(&Node)) {
             }
         }
     }
+}
+
+/// How much text the glyphs stand for. A layout that has less than another has lost some.
+fn text_bytes(tree: &usvg::Tree) -> usize {
+    let mut bytes: usize = 0;
+    for_each_node(tree, &mut |node| {
+        let Node::Text(text) = node else { return };
+        bytes += text
+            .layouted()
+            .iter()
+            .flat_map(|span| &span.positioned_glyphs)
+            .map(|glyph| glyph.text.len())
+            .sum::<usize>();
+    });
+    bytes
 }
 
 /// The warning for an element that usvg drops before any resolver hears of it.

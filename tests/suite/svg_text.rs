@@ -73,6 +73,13 @@ fn a_character_falls_back_past_a_ligature_or_one_that_no_font_has() {
 }
 
 #[test]
+fn a_sequence_that_cannot_fall_back_costs_no_other_glyph() {
+    let document = text("", &format!("{ARROW}\u{200d}\u{301}fi{ARROW}\u{20e3}"));
+    assert!(document.warnings.iter().all(|warning| matches!(warning, Warning::MissingGlyph { .. })));
+    assert!(!document.warnings.is_empty() && document.scene.bounds().to_rect().width() > 30.0);
+}
+
+#[test]
 fn fonts_are_loaded_when_text_first_needs_them() {
     let folder = tempfile::tempdir().unwrap();
     let (mut sources, mut options) = (FontSources::default(), Options::default());

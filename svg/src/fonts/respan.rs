@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
+use unicode_segmentation::UnicodeSegmentation;
 use usvg::roxmltree::{Document, Node};
 
 /// The document's source, with each of the characters in a span of its family; `None` if nothing would change.
@@ -28,13 +29,14 @@ pub(crate) fn respan(xml: &Document<'_>, families: &HashMap<char, &str>) -> Opti
     (copied > 0).then(|| mended + &source[copied..])
 }
 
-/// Whether it keeps to alphabets, symbols, emoji and East Asian scripts. In the others, fonts join
-/// characters into clusters differently, and usvg's merging of spans then loses glyphs.
+/// Whether each character stands alone, as it does not in emoji sequences, under combining marks, or in
+/// the scripts from Hebrew to Mongolian. Fonts cluster those differently, and usvg's merging then loses glyphs.
 fn is_simple(element: Node<'_, '_>) -> bool {
-    let texts = element.descendants().filter(Node::is_text).filter_map(|node| node.text());
-    !texts.flat_map(str::chars).any(|character| {
-        matches!(u32::from(character), 0x590..0x1d00 | 0xa800..0xac00 | 0xfb1d..0xfe00 | 0xfe70..0xfeff | 0x10000..0x1d000)
-    })
+    let text: String = element.descendants().filter(Node::is_text).filter_map(|node| node.text()).collect();
+    let joins = |character: char| -> bool {
+        matches!(u32::from(character), 0x590..0x1d00 | 0xa800..0xac00 | 0xfb1d..0xff00 | 0x10000..0x1d000)
+    };
+    !text.chars().any(joins) && text.graphemes(true).count() == text.chars().count()
 }
 
 fn is_shown(node: Node<'_, '_>) -> bool {
@@ -55,9 +57,7 @@ fn source_range(node: Node<'_, '_>) -> Option<Range<usize>> {
 fn write_spans(output: &mut String, text: &str, families: &HashMap<char, &str>) -> std::fmt::Result {
     let mut open: Option<&str> = None;
     for character in text.chars() {
-        // Joiners and variation selectors belong to what they follow.
-        let joins: bool = matches!(character, '\u{200c}' | '\u{200d}' | '\u{fe00}'..='\u{fe0f}');
-        let family: Option<&str> = if joins { open } else { families.get(&character).copied() };
+        let family: Option<&str> = families.get(&character).copied();
         if family != open {
             output.push_str(if open.is_some() { "</tspan>" } else { "" });
             if let Some(family) = family {
