@@ -20,6 +20,10 @@ pub enum SceneError {
     ForeignHandle { node: usize, what: &'static str },
     #[error("call {node} uses {feature}, which inkfold does not draw yet")]
     Unsupported { node: usize, feature: &'static str },
+    #[error("call {node} uses a font that is damaged, or is not TrueType or OpenType")]
+    BadFont { node: usize },
+    #[error("call {node} uses glyph {glyph}, which is missing from its font or damaged")]
+    BadGlyph { node: usize, glyph: u32 },
     #[error("the scene has more than {limit} {what}")]
     TooMany { what: &'static str, limit: u64 },
 }
@@ -33,6 +37,8 @@ pub(crate) enum Fault {
     Unsupported(&'static str),
     TooMany(&'static str, u64),
     UnmatchedPop,
+    BadFont,
+    BadGlyph(u32),
 }
 
 impl Fault {
@@ -44,6 +50,8 @@ impl Fault {
             Self::Unsupported(feature) => SceneError::Unsupported { node, feature },
             Self::TooMany(what, limit) => SceneError::TooMany { what, limit },
             Self::UnmatchedPop => SceneError::UnmatchedPop { node },
+            Self::BadFont => SceneError::BadFont { node },
+            Self::BadGlyph(glyph) => SceneError::BadGlyph { node, glyph },
         }
     }
 }

@@ -14,6 +14,7 @@ mod repeats;
 mod scene;
 mod stamp;
 mod stroke_outline;
+mod text;
 
 pub mod flatten;
 pub mod grid;
@@ -34,4 +35,5 @@ pub use instance::{Instance, Part, Placed, Slot};
 pub use scene::{Geometry, Scene};
 pub use stamp::{Stamp, Watch};
 pub use streams::Streams;
+pub use text::{DrawGlyphs, Glyph};
 pub use {kurbo, peniko};

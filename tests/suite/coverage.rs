@@ -64,7 +64,10 @@ on_both_back_ends! {
     fn subpaths_of_opposite_direction_leave_no_seam(backend) {
         for (top, bottom) in [(20.5, 20.5), (20.01, 20.01), (20.99, 20.99), (9.3, 37.1), (16.0, 32.0)] {
             let path = BezPath::from_svg(&format!("M4 4H{top}L{bottom} 44H4Z M44 4H{top}L{bottom} 44H44Z")).unwrap();
-            backend.draw(&filled(&path), &params()).assert_within(1, &backend.draw(&filled(Rect::new(4.0, 4.0, 44.0, 44.0)), &params()));
+            // Upright, and then level.
+            for path in [path.clone(), Affine::new([0.0, 1.0, 1.0, 0.0, 0.0, 0.0]) * path] {
+                backend.draw(&filled(&path), &params()).assert_within(1, &backend.draw(&filled(Rect::new(4.0, 4.0, 44.0, 44.0)), &params()));
+            }
         }
     }
 

@@ -29,6 +29,8 @@ fn tiny_buffers_split_a_frame_and_change_no_byte() {
         let (scene, params) = frame(seed);
         let mut budget = Budget::for_device(&PLAIN.device);
         (budget.buffer_bytes, budget.segment_bytes, budget.steps) = (buffer_bytes, segment_bytes, steps);
+        // Each size of paint's workgroups.
+        budget.tiles_in_flight = [0, 200, 4096].get(seed as usize / 3).copied().unwrap_or(0);
         renderer.set_budget(budget);
         draw(&mut renderer, &scene, &params).assert_within(0, &Backend::Gpu.draw(&scene, &params));
         let split = renderer.statistics();

@@ -15,6 +15,7 @@ use crate::records::{Bounds, Group, LAYER, NONE, Node, POP, PUSH};
 use crate::repeats::Repeats;
 use crate::stamp::{Identity, Stamp, Watch};
 use crate::streams::{NodeInfo, Streams};
+use crate::text::GlyphTable;
 
 /// An outline that was encoded once, for [`Scene::draw`] to place many times.
 #[derive(Clone, Copy, Debug)]
@@ -69,6 +70,7 @@ pub struct Scene {
     lineage: u64,
     stream_edits: u64,
     arrangement_edits: u64,
+    pub(crate) glyphs: GlyphTable,
 }
 
 impl Default for Scene {
@@ -91,6 +93,7 @@ impl Default for Scene {
             identity,
             stream_edits: 0,
             arrangement_edits: 0,
+            glyphs: GlyphTable::default(),
         }
     }
 }
@@ -362,6 +365,11 @@ impl Scene {
             group = nesting.parent;
         }
         self.bounds = self.bounds.union(bounds);
+    }
+
+    /// Records a fault of a call that adds no node.
+    pub(crate) fn refuse(&mut self, fault: Fault) {
+        self.add_node(|_| Err(fault));
     }
 
     #[cold]
