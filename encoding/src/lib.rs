@@ -12,6 +12,8 @@ mod outline;
 mod scene;
 mod stamp;
 
+pub mod blend;
+pub mod filter;
 pub mod flatten;
 pub mod grid;
 pub mod layout;

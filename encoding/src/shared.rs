@@ -51,7 +51,8 @@ pub struct Shared {
 }
 
 /// Everything that is shared.
-pub const ALL: [&Shared; 5] = [
+pub const ALL: [&Shared; 6] = [
+    &crate::blend::SHARED,
     &crate::flatten::SHARED,
     &crate::grid::SHARED,
     &crate::passes::SHARED,

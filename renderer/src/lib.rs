@@ -20,6 +20,8 @@
 //! - `svg`: the module `svg`.
 
 mod error;
+#[allow(dead_code, reason = "no layer has a filter yet")]
+mod filter;
 mod magnify;
 mod params;
 mod pixels;

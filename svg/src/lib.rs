@@ -11,6 +11,8 @@
 //! ```
 
 mod canvas;
+#[allow(dead_code, reason = "no layer has a filter yet")]
+mod filter;
 mod paint;
 mod parse;
 mod walk;

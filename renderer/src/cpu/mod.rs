@@ -8,6 +8,7 @@ mod band;
 mod blend;
 mod coverage;
 mod gradient;
+pub(crate) mod mix;
 mod order;
 mod plan;
 mod prepare;

@@ -1,0 +1,186 @@
+//! What to render and compute for some pixels of a filter's result, on either back end.
+//!
+//! Working backward from those pixels, each image is cut down to what its readers need. Surfaces
+//! are numbered: first one for each source, then one for each step. The last is the result. All
+//! hold premultiplied RGBA8, row by row.
+
+use inkfold_encoding::filter::Filter;
+use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
+use inkfold_encoding::{Part, premultiplied};
+
+use super::graph::{Graph, Id, Kind};
+use super::grid::Grid;
+use super::lower::lower;
+use super::op::Op;
+use super::rect::PixelRect;
+use crate::RenderError;
+
+/// The most bytes of surfaces that are alive at once.
+const MOST_BYTES: u64 = 1 << 31;
+
+/// A drawing that must be rendered before the steps run, onto transparency.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// `None` for the filtered content.
+    pub(crate) part: Option<Part>,
+    /// From its units to the pixels that `rect` counts. It does not depend on what is wanted.
+    pub(crate) transform: Affine,
+    pub(crate) rect: PixelRect,
+}
+
+/// What a view shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fill {
+    Color(u32),
+    /// A surface, with the place where the reader sees it.
+    Surface(usize, PixelRect),
+}
+
+/// An input of a step. It is transparent outside `clip`, which lies within any surface.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct View {
+    pub(crate) fill: Fill,
+    pub(crate) clip: PixelRect,
+}
+
+impl View {
+    const NOTHING: Self = Self { fill: Fill::Color(0), clip: PixelRect::EMPTY };
+}
+
+/// Writes every pixel of a new surface.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub(crate) op: Op,
+    pub(crate) inputs: [View; 2],
+    pub(crate) rect: PixelRect,
+    /// The surfaces that no later step reads.
+    pub(crate) frees: Vec<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FilterPlan {
+    pub(crate) sources: Vec<Source>,
+    pub(crate) steps: Vec<Step>,
+    /// The width and height of the result.
+    pub(crate) size: [u32; 2],
+    /// From the result's pixels, counted from its corner, to the image's. Unless the content is
+    /// flipped, rotated or skewed, it is a translation by whole pixels. Else the result has a margin
+    /// for bilinear sampling, and is transparent beyond its edges.
+    pub(crate) to_image: Affine,
+}
+
+impl FilterPlan {
+    /// Plans the `wanted` pixels of the image, for content that lies within `content` in its own
+    /// units. `None` if they are all transparent.
+    pub(crate) fn new(
+        filter: &Filter,
+        to_pixels: Affine,
+        content: Rect,
+        wanted: PixelRect,
+    ) -> Result<Option<Self>, RenderError> {
+        filter.check()?;
+        if !to_pixels.is_finite() || content.is_nan() {
+            return Err(RenderError::NonFinite("place of a filter"));
+        }
+        let Some((grid, rest)) = Grid::upright(to_pixels).filter(|_| !wanted.is_empty()) else { return Ok(None) };
+        let upright: PixelRect = if rest == Affine::IDENTITY {
+            wanted
+        } else {
+            PixelRect::covering(rest.inverse().transform_rect_bbox(wanted.to_rect())).inflate([1; 2])
+        };
+        let (graph, result): (Graph, Id) = lower(&filter.operations(), grid, content)?;
+        let needs: Vec<PixelRect> = needs(&graph, result, upright);
+        let rect: PixelRect = needs[result];
+        if rect.is_empty() {
+            return Ok(None);
+        }
+        let to_image: Affine = rest.pre_translate(Vec2::new(rect.min[0].into(), rect.min[1].into()));
+        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), size: [rect.width(), rect.height()], to_image };
+        plan.list(graph, &needs, result);
+        plan.free_surfaces()?;
+        Ok(Some(plan))
+    }
+
+    /// Whether the GPU can run every step.
+    pub(crate) fn is_native(&self) -> bool {
+        !self.steps.iter().any(|step| matches!(step.op, Op::Rare(_)))
+    }
+
+    /// The pixels of each surface.
+    pub(crate) fn surfaces(&self) -> impl Iterator<Item = PixelRect> {
+        self.sources.iter().map(|source| source.rect).chain(self.steps.iter().map(|step| step.rect))
+    }
+
+    fn list(&mut self, graph: Graph, needs: &[PixelRect], result: Id) {
+        let is_source = |kind: &Kind| matches!(kind, Kind::Source(..));
+        let sources: usize =
+            graph.nodes.iter().zip(needs).filter(|(node, need)| is_source(&node.kind) && !need.is_empty()).count();
+        let mut views: Vec<View> = Vec::with_capacity(needs.len());
+        for (node, &rect) in graph.nodes.into_iter().zip(needs) {
+            let fill: Fill = match node.kind {
+                _ if rect.is_empty() => View::NOTHING.fill,
+                Kind::Solid(color) => Fill::Color(premultiplied(color)),
+                Kind::Window(image, shift) => match views[image].fill {
+                    Fill::Surface(surface, place) => Fill::Surface(surface, place.shift(shift)),
+                    color => color,
+                },
+                Kind::Source(part, transform) => {
+                    self.sources.push(Source { part, transform, rect });
+                    Fill::Surface(self.sources.len() - 1, rect)
+                }
+                Kind::Step(op, inputs) => {
+                    self.steps.push(Step { op, inputs: inputs.map(|input| views[input]), rect, frees: Vec::new() });
+                    Fill::Surface(sources + self.steps.len() - 1, rect)
+                }
+            };
+            views.push(View { fill, clip: rect });
+        }
+        let view: View = views[result];
+        if !matches!(view.fill, Fill::Surface(_, place) if place == view.clip) {
+            self.steps.push(Step { op: Op::Copy, inputs: [view, View::NOTHING], rect: view.clip, frees: Vec::new() });
+        }
+    }
+
+    /// Finds each surface's last reader.
+    fn free_surfaces(&mut self) -> Result<(), RenderError> {
+        let bytes: Vec<u64> = self.surfaces().map(|rect| rect.area().saturating_mul(4)).collect();
+        let mut is_read: Vec<bool> = vec![false; bytes.len()];
+        let mut alive: u64 = bytes[bytes.len() - 1];
+        let mut needed: u64 = alive;
+        for (step, &made) in self.steps.iter_mut().zip(&bytes[self.sources.len()..]).rev() {
+            for view in step.inputs {
+                if let Fill::Surface(surface, _) = view.fill
+                    && !std::mem::replace(&mut is_read[surface], true)
+                {
+                    step.frees.push(surface);
+                    alive = alive.saturating_add(bytes[surface]);
+                }
+            }
+            needed = needed.max(alive);
+            alive = alive.saturating_sub(made);
+        }
+        if needed > MOST_BYTES {
+            return Err(RenderError::TooLarge { what: "a filter", needed, limit: MOST_BYTES });
+        }
+        Ok(())
+    }
+}
+
+/// The pixels of each node that can reach the `wanted` ones of `result`.
+fn needs(graph: &Graph, result: Id, wanted: PixelRect) -> Vec<PixelRect> {
+    let mut needs: Vec<PixelRect> = vec![PixelRect::EMPTY; graph.nodes.len()];
+    needs[result] = wanted.intersect(graph.nodes[result].extent);
+    for (id, node) in graph.nodes.iter().enumerate().rev() {
+        let own: PixelRect = needs[id];
+        let mut ask = |input: Id, rect: PixelRect| {
+            needs[input] = needs[input].union(rect.intersect(graph.nodes[input].extent));
+        };
+        match &node.kind {
+            _ if own.is_empty() => {}
+            Kind::Window(image, shift) => ask(*image, own.shift(shift.map(i32::saturating_neg))),
+            Kind::Step(op, inputs) => (0..2).for_each(|index| ask(inputs[index], op.reads(own, index))),
+            Kind::Source(..) | Kind::Solid(_) => {}
+        }
+    }
+    needs
+}
