@@ -20,6 +20,7 @@ mod check;
 mod effect;
 mod matrix;
 mod operation;
+pub mod step;
 
 use kurbo::{Rect, Vec2};
 use peniko::Color;

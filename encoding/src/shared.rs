@@ -51,8 +51,9 @@ pub struct Shared {
 }
 
 /// Everything that is shared.
-pub const ALL: [&Shared; 6] = [
+pub const ALL: [&Shared; 7] = [
     &crate::blend::SHARED,
+    &crate::filter::step::SHARED,
     &crate::flatten::SHARED,
     &crate::grid::SHARED,
     &crate::passes::SHARED,

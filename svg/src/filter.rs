@@ -17,6 +17,8 @@ use usvg::filtra_types as fe;
 
 /// Longer lengths are cut to this. It is beyond any drawing, and within what a scene takes.
 const LONGEST: f32 = 1e30;
+/// SVG 1.1 allows a specular exponent from 1 to this, and browsers keep to that range.
+const SHINIEST: f32 = 128.0;
 
 /// The chain of `filters`, in the units of the group that has them. `part` draws the children of an
 /// `feImage`'s group, with no transform.
@@ -134,7 +136,7 @@ fn effect<E>(
                 light: light(given.light_source),
                 color: color(given.lighting_color),
                 height: number(given.surface_scale),
-                reflection: Reflection::Specular { shininess: number(given.specular_exponent) },
+                reflection: Reflection::Specular { shininess: number(given.specular_exponent).clamp(1.0, SHINIEST) },
                 strength: number(given.specular_constant),
             };
             Effect::Lighting { input, lighting }
@@ -261,7 +263,8 @@ fn light(source: fe::LightSource) -> Light {
         fe::LightSource::Spot(light) => Light::Spot {
             position: [light.x, light.y, light.z].map(length),
             target: [light.points_at_x, light.points_at_y, light.points_at_z].map(length),
-            focus: number(light.specular_exponent),
+            // A negative one would be brightest away from the beam. Browsers take the initial value.
+            focus: if light.specular_exponent < 0.0 { 1.0 } else { number(light.specular_exponent) },
             cone: light.limiting_cone_angle.map(angle),
         },
     }
@@ -276,5 +279,44 @@ fn noise(given: &fe::Turbulence) -> Noise {
         seed: given.seed as i32,
         fractal: given.kind == fe::TurbulenceType::FractalNoise,
         stitched: given.stitch_tiles,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use inkfold_encoding::Scene;
+
+    use super::*;
+
+    fn convert(attribute: &str, primitives: &str) -> Filter {
+        let svg = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99"><filter id="f">{primitives}</filter>
+            <rect width="50" height="50" filter="{attribute}"/></svg>"#
+        );
+        let tree = crate::parse_tree(svg.as_bytes(), &crate::Options::default()).unwrap();
+        let usvg::Node::Group(group) = &tree.root().children()[0] else { panic!("{svg}") };
+        filter::<()>(group.filters(), |_| Ok(Scene::new().into())).unwrap()
+    }
+
+    #[test]
+    fn invalid_values_give_a_valid_filter() {
+        for primitives in [
+            r#"<feGaussianBlur stdDeviation="-3 1e38" x="3e38" width="3e38"/>"#,
+            r#"<feMorphology radius="-1 2"/><feOffset dx="1e99" width="-5"/>"#,
+            r#"<feConvolveMatrix order="4e9" kernelMatrix="1"/>"#,
+            r#"<feConvolveMatrix order="1" kernelMatrix="1e30" divisor="1e-40" targetX="0"/>"#,
+            r#"<feConvolveMatrix order="1" kernelMatrix="1" targetY="-1"/>"#,
+            r#"<feTurbulence baseFrequency="-1" numOctaves="-1" seed="1e30"/>"#,
+        ] {
+            assert_eq!(convert("url(#f)", primitives).check(), Ok(()), "{primitives}");
+        }
+    }
+
+    #[test]
+    fn a_list_becomes_a_chain_in_its_order() {
+        let content = Rect::new(0.0, 0.0, 50.0, 50.0);
+        let bounds = |list: &str| convert(list, r#"<feOffset dx="20"/>"#).bounds(content).round();
+        assert_eq!(bounds("url(#f) blur(1)"), Rect::new(17.0, -3.0, 58.0, 53.0));
+        assert_eq!(bounds("blur(1) url(#f)"), Rect::new(17.0, -3.0, 55.0, 53.0));
     }
 }

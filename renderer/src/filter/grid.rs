@@ -4,7 +4,7 @@
 //! instead, with all that leads up to it, and only its result is enlarged. So the shape above a
 //! huge shadow stays sharp. Likewise a far offset moves its input's grid, and no pixels.
 
-use inkfold_encoding::filter::{EdgeMode, Effect, Operation};
+use inkfold_encoding::filter::{EdgeMode, Effect, Operation, UNBOUNDED};
 use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
 
 use super::gaussian::LARGEST_SIGMA;
@@ -138,11 +138,17 @@ pub(super) fn useful_radius(operation: &Operation<'_>, radius: Vec2) -> Vec2 {
 }
 
 pub(super) fn is_bounded(rect: Rect) -> bool {
-    rect != inkfold_encoding::filter::UNBOUNDED
+    rect != UNBOUNDED
 }
 
 /// What the tile `operations[index]` repeats. `None` if one copy covers all of its result.
 pub(super) fn tile_cell(operations: &[Operation<'_>], index: usize) -> Option<Rect> {
     let cell: Rect = operations[operations[index].inputs[0].checked_sub(1)?].subregion;
-    (!cell.contains_rect(operations[index].clip())).then_some(cell)
+    let clip: Rect = operations[index].clip();
+    // Along an axis on which one copy is enough, the rest of it does not matter.
+    let (x0, x1): (f64, f64) =
+        if cell.x0 <= clip.x0 && clip.x1 <= cell.x1 { (clip.x0, clip.x1) } else { (cell.x0, cell.x1) };
+    let (y0, y1): (f64, f64) =
+        if cell.y0 <= clip.y0 && clip.y1 <= cell.y1 { (clip.y0, clip.y1) } else { (cell.y0, cell.y1) };
+    Some(Rect::new(x0, y0, x1, y1)).filter(|&cell| cell != clip)
 }

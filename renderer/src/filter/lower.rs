@@ -3,15 +3,16 @@
 //! A backward pass finds the grids on which each image is read; mostly there is just one. A forward
 //! pass then builds each image on each of them.
 
+use inkfold_encoding::Part;
 use inkfold_encoding::blend::{self, BLEND_NORMAL};
-use inkfold_encoding::filter::{ColorMatrix, ColorSpace, Effect, Operation};
+use inkfold_encoding::filter::step::MOST_DOUBLINGS;
+use inkfold_encoding::filter::{ColorMatrix, ColorSpace, Effect, Operation, Transfer};
 use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
-use inkfold_encoding::{Part, filter::Transfer};
 
 use super::gaussian::Gaussian;
 use super::graph::{Graph, Id, Kind, NOTHING, Node};
 use super::grid::{Grid, Route, tile_cell, useful_radius};
-use super::op::{MOST_DOUBLINGS, Op};
+use super::op::Op;
 use super::rare::Rare;
 use super::rect::PixelRect;
 use crate::RenderError;

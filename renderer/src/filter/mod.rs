@@ -22,9 +22,9 @@ mod surface;
 #[cfg(test)]
 pub(crate) mod tests;
 
-#[cfg_attr(not(feature = "gpu"), expect(unused_imports))]
+#[cfg(feature = "gpu")]
 pub(crate) use self::{
-    op::Op,
+    op::{Op, Sum},
     plan::{Fill, Step, View},
 };
 #[allow(unused_imports, reason = "no layer has a filter yet")]

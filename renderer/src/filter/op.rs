@@ -5,13 +5,11 @@
 use std::array::from_fn;
 
 use inkfold_encoding::blend::kept_alone;
+use inkfold_encoding::filter::step::MOST_DOUBLINGS;
 use inkfold_encoding::filter::{ColorMatrix, ColorSpace};
 
 use super::rare::Rare;
 use super::rect::PixelRect;
-
-/// The most halvings that one [`Op::Enlarge`] undoes: its fractions then fit eight bits.
-pub(super) const MOST_DOUBLINGS: u32 = 7;
 
 /// Makes an image from one or two others.
 #[derive(Clone, Debug)]

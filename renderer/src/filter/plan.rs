@@ -17,6 +17,8 @@ use crate::RenderError;
 
 /// The most bytes of surfaces that are alive at once.
 const MOST_BYTES: u64 = 1 << 31;
+/// Any length of a filter, times a transform within this, is still finite.
+const LARGEST_COEFFICIENT: f64 = 1e150;
 
 /// A drawing that must be rendered before the steps run, onto transparency.
 #[derive(Clone, Debug)]
@@ -61,12 +63,12 @@ pub(crate) struct Step {
 pub(crate) struct FilterPlan {
     pub(crate) sources: Vec<Source>,
     pub(crate) steps: Vec<Step>,
-    /// The width and height of the result.
-    pub(crate) size: [u32; 2],
-    /// From the result's pixels, counted from its corner, to the image's. Unless the content is
-    /// flipped, rotated or skewed, it is a translation by whole pixels. Else the result has a margin
-    /// for bilinear sampling, and is transparent beyond its edges.
-    pub(crate) to_image: Affine,
+    /// The pixels of the result. It is transparent beyond them, or not wanted.
+    pub(crate) result: PixelRect,
+    /// From the pixels that `result` counts to the image's. It does not depend on what is wanted.
+    /// It is the identity unless the content is flipped, rotated or skewed, and then the result
+    /// has a margin for bilinear sampling.
+    pub(crate) upright_to_image: Affine,
 }
 
 impl FilterPlan {
@@ -79,7 +81,7 @@ impl FilterPlan {
         wanted: PixelRect,
     ) -> Result<Option<Self>, RenderError> {
         filter.check()?;
-        if !to_pixels.is_finite() || content.is_nan() {
+        if !to_pixels.as_coeffs().iter().all(|value| value.abs() <= LARGEST_COEFFICIENT) || content.is_nan() {
             return Err(RenderError::NonFinite("place of a filter"));
         }
         let Some((grid, rest)) = Grid::upright(to_pixels).filter(|_| !wanted.is_empty()) else { return Ok(None) };
@@ -94,11 +96,15 @@ impl FilterPlan {
         if rect.is_empty() {
             return Ok(None);
         }
-        let to_image: Affine = rest.pre_translate(Vec2::new(rect.min[0].into(), rect.min[1].into()));
-        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), size: [rect.width(), rect.height()], to_image };
+        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), result: rect, upright_to_image: rest };
         plan.list(graph, &needs, result);
         plan.free_surfaces()?;
         Ok(Some(plan))
+    }
+
+    /// From the result's pixels, counted from its corner, to the image's.
+    pub(crate) fn to_image(&self) -> Affine {
+        self.upright_to_image.pre_translate(Vec2::new(self.result.min[0].into(), self.result.min[1].into()))
     }
 
     /// Whether the GPU can run every step.

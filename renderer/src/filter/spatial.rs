@@ -4,6 +4,7 @@
 //! The arithmetic is exact, and the same as `filter.wgsl`'s.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use inkfold_encoding::filter::step::BLUR_FRACTION;
 
 use super::op::{along, between};
 use super::surface::{Band, Reader};
@@ -12,8 +13,6 @@ use super::surface::{Band, Reader};
 const RUN: usize = 16;
 /// Columns that are convolved at a time, so that the rows around them stay in the cache.
 const STRIP: usize = 8 * RUN;
-/// The fraction bits of a convolution's sums. Two levels with as many still fit 16 bits.
-const FRACTION: u32 = 7;
 
 #[inline(always)]
 pub(super) fn shrink([across, down]: [u32; 2], input: &Reader<'_>, mut band: Band<'_>) {
@@ -61,7 +60,7 @@ pub(super) fn blur(axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<
         for (y, row) in (rect.min[1] - above as i32..).zip(wide.chunks_exact_mut(4 * span)) {
             let levels: &[u8] = cast_slice(input.row(rect.min[0] + left as i32 - beside as i32, y, &mut spare));
             for (wide, &level) in row.iter_mut().zip(levels) {
-                *wide = u16::from(level) << FRACTION;
+                *wide = u16::from(level) << BLUR_FRACTION;
             }
         }
         for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
@@ -79,7 +78,7 @@ pub(super) fn blur(axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<
 #[inline(always)]
 fn convolve(wide: &[u16], centre: usize, step: usize, weights: &[u16]) -> [u32; RUN] {
     // Half a level to round, and half a unit for each product that is truncated.
-    let mut sums: [u16; 4 * RUN] = [(1 << FRACTION >> 1) + weights.len() as u16 / 2; 4 * RUN];
+    let mut sums: [u16; 4 * RUN] = [(1 << BLUR_FRACTION >> 1) + weights.len() as u16 / 2; 4 * RUN];
     for (distance, &weight) in weights.iter().enumerate() {
         let before: &[u16] = &wide[centre - distance * step..][..4 * RUN];
         let after: &[u16] = &wide[centre + distance * step..][..4 * RUN];
@@ -89,7 +88,7 @@ fn convolve(wide: &[u16], centre: usize, step: usize, weights: &[u16]) -> [u32; 
     }
     let mut levels: [u8; 4 * RUN] = [0; 4 * RUN];
     for lane in 0..4 * RUN {
-        levels[lane] = (sums[lane] >> FRACTION) as u8;
+        levels[lane] = (sums[lane] >> BLUR_FRACTION) as u8;
     }
     bytemuck::cast(levels)
 }

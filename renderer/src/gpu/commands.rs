@@ -126,8 +126,18 @@ impl Commands {
 
     /// Sets the uniform of the dispatches that follow.
     pub(super) fn frame(&mut self, frame: &Frame) {
-        self.bytes.extend_from_slice(bytemuck::bytes_of(frame));
+        self.uniform(frame);
+    }
+
+    /// Likewise for a shader with a uniform of its own. It takes one slot.
+    pub(super) fn uniform<T: bytemuck::Pod>(&mut self, value: &T) {
+        self.bytes.extend_from_slice(bytemuck::bytes_of(value));
         self.bytes.resize(self.bytes.len().next_multiple_of(UNIFORM_STRIDE as usize), 0);
+    }
+
+    /// How many uniform slots are taken.
+    pub(super) fn slots(&self) -> u32 {
+        self.bytes.len() as u32 / UNIFORM_STRIDE
     }
 
     pub(super) fn dispatch(
@@ -137,7 +147,7 @@ impl Commands {
         switches: &Switches,
         groups: [u32; 2],
     ) {
-        let uniform: u32 = self.bytes.len() as u32 / UNIFORM_STRIDE - 1;
+        let uniform: u32 = self.slots() - 1;
         self.list.push(Command::Dispatch(kernel.dispatch(entry, switches, group, uniform, groups)));
     }
 

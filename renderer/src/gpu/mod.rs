@@ -3,6 +3,8 @@
 mod arena;
 mod commands;
 mod device;
+#[allow(dead_code, reason = "no layer has a filter yet")]
+mod filter;
 mod frame;
 mod inspect;
 mod load;
