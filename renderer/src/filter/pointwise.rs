@@ -79,11 +79,17 @@ fn each<S: Simd>(
 ) {
     let (x, padded): (i32, usize) = (band.rect.min[0], (band.rect.width() as usize).next_multiple_of(LANES));
     let [mut first, mut second]: [Vec<u32>; 2] = [vec![0; padded], vec![0; padded]];
+    let mut last: [u32x8<S>; 2] = [u32x8::splat(simd, 0); 2];
+    let mut vector: u32x8<S> = pixels(last[0], last[1]);
     for (y, row) in band.rows() {
         let first: &[[u32; LANES]] = inputs[0].row(x, y, &mut first).as_chunks().0;
         let second: &[[u32; LANES]] = inputs[1].row(x, y, &mut second).as_chunks().0;
         for ((made, a), b) in row.chunks_mut(LANES).zip(first).zip(second) {
-            let vector: u32x8<S> = pixels(u32x8::load_array_ref(simd, a), u32x8::load_array_ref(simd, b));
+            let (a, b): (u32x8<S>, u32x8<S>) = (u32x8::load_array_ref(simd, a), u32x8::load_array_ref(simd, b));
+            // Drawings are mostly flat.
+            if ((a ^ last[0]) | (b ^ last[1])).simd_ne(0).any_true() {
+                (last, vector) = ([a, b], pixels(a, b));
+            }
             match made.first_chunk_mut() {
                 Some(whole) => vector.store_array(whole),
                 None => made.copy_from_slice(&vector.to_array()[..made.len()]),

@@ -66,7 +66,7 @@ fn fill_band<S: Simd>(simd: S, op: &Op, inputs: &[Reader<'_>; 2], band: Band<'_>
         Op::Arithmetic(sum) => pointwise::arithmetic(simd, sum, inputs, band),
         Op::Mix(mode) => pointwise::blend(simd, *mode, inputs, band),
         Op::Shrink(halvings) => spatial::shrink(*halvings, &inputs[0], band),
-        Op::Blur { axis, weights } => spatial::blur(*axis, weights, &inputs[0], band),
+        Op::Blur { axis, weights } => spatial::blur(simd, *axis, weights, &inputs[0], band),
         Op::Enlarge(doublings) => spatial::enlarge(*doublings, &inputs[0], band),
         Op::Rare(rare) => rare.run(inputs, band),
     }

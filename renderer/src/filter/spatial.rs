@@ -4,6 +4,8 @@
 //! The arithmetic is exact, and the same as `filter.wgsl`'s.
 
 use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::prelude::*;
+use fearless_simd::u16x32;
 use inkfold_encoding::filter::step::BLUR_FRACTION;
 
 use super::op::{along, between};
@@ -13,6 +15,11 @@ use super::surface::{Band, Reader};
 const RUN: usize = 16;
 /// Columns that are convolved at a time, so that the rows around them stay in the cache.
 const STRIP: usize = 8 * RUN;
+
+/// Eight pixels of 16-bit channels, on a cache line of their own.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+struct Line([u16; 32]);
 
 #[inline(always)]
 pub(super) fn shrink([across, down]: [u32; 2], input: &Reader<'_>, mut band: Band<'_>) {
@@ -49,12 +56,16 @@ fn fold<const N: usize>(sums: &mut [u64]) {
 }
 
 #[inline(always)]
-pub(super) fn blur(axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<'_>) {
+pub(super) fn blur<S: Simd>(simd: S, axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<'_>) {
     let Band { rect, pixels } = band;
     let [beside, above]: [usize; 2] = along(axis, weights.len() as u32 - 1).map(|reach| reach as usize);
     let (width, height): (usize, usize) = (rect.width() as usize, rect.height() as usize);
-    let span: usize = STRIP.min(width.next_multiple_of(RUN)) + 2 * beside;
-    let (mut spare, mut wide): (Vec<u32>, Vec<u16>) = (vec![0; span], vec![0; 4 * span * (height + 2 * above)]);
+    // Rows are an odd number of cache lines, or a column of them would compete for a few sets.
+    let span: usize = STRIP.min(width.next_multiple_of(RUN)) + (2 * beside).next_multiple_of(RUN) + RUN / 2;
+    let mut lines: Vec<Line> = vec![Line([0; 32]); span / (RUN / 2) * (height + 2 * above)];
+    let (mut spare, wide): (Vec<u32>, &mut [u16]) = (vec![0; span], cast_slice_mut(&mut lines));
+    // With one weight for each lane, the compiler finds the instruction for a product's upper half.
+    let weights: Vec<Line> = weights.iter().map(|&weight| Line([weight; 32])).collect();
     let step: usize = if axis == 0 { 4 } else { 4 * span };
     for left in (0..width).step_by(STRIP) {
         for (y, row) in (rect.min[1] - above as i32..).zip(wide.chunks_exact_mut(4 * span)) {
@@ -65,7 +76,8 @@ pub(super) fn blur(axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<
         }
         for (y, row) in pixels.chunks_exact_mut(width).enumerate() {
             for (index, made) in row[left..width.min(left + STRIP)].chunks_mut(RUN).enumerate() {
-                let run: [u32; RUN] = convolve(&wide, 4 * ((y + above) * span + beside + index * RUN), step, weights);
+                let run: [u32; RUN] =
+                    convolve(simd, wide, 4 * ((y + above) * span + beside + index * RUN), step, &weights);
                 match made.first_chunk_mut() {
                     Some(whole) => *whole = run,
                     None => made.copy_from_slice(&run[..made.len()]),
@@ -76,21 +88,22 @@ pub(super) fn blur(axis: usize, weights: &[u16], input: &Reader<'_>, band: Band<
 }
 
 #[inline(always)]
-fn convolve(wide: &[u16], centre: usize, step: usize, weights: &[u16]) -> [u32; RUN] {
+fn convolve<S: Simd>(simd: S, wide: &[u16], centre: usize, step: usize, weights: &[Line]) -> [u32; RUN] {
     // Half a level to round, and half a unit for each product that is truncated.
-    let mut sums: [u16; 4 * RUN] = [(1 << BLUR_FRACTION >> 1) + weights.len() as u16 / 2; 4 * RUN];
-    for (distance, &weight) in weights.iter().enumerate() {
-        let before: &[u16] = &wide[centre - distance * step..][..4 * RUN];
-        let after: &[u16] = &wide[centre + distance * step..][..4 * RUN];
-        for lane in 0..4 * RUN {
-            sums[lane] += ((u32::from(before[lane] + after[lane]) * u32::from(weight)) >> 16) as u16;
+    let mut sums: [u16x32<S>; 2] = [u16x32::splat(simd, (1 << BLUR_FRACTION >> 1) + weights.len() as u16 / 2); 2];
+    for (distance, Line(weight)) in weights.iter().enumerate() {
+        let before: &[[u16; 32]] = wide[centre - distance * step..][..4 * RUN].as_chunks().0;
+        let after: &[[u16; 32]] = wide[centre + distance * step..][..4 * RUN].as_chunks().0;
+        for half in 0..2 {
+            let mut both: [u16; 32] =
+                (u16x32::load_array_ref(simd, &before[half]) + u16x32::load_array_ref(simd, &after[half])).to_array();
+            for lane in 0..32 {
+                both[lane] = ((u32::from(both[lane]) * u32::from(weight[lane])) >> 16) as u16;
+            }
+            sums[half] += u16x32::load_array(simd, both);
         }
     }
-    let mut levels: [u8; 4 * RUN] = [0; 4 * RUN];
-    for lane in 0..4 * RUN {
-        levels[lane] = (sums[lane] >> BLUR_FRACTION) as u8;
-    }
-    bytemuck::cast(levels)
+    bytemuck::cast((sums[0] >> BLUR_FRACTION).relaxed_narrow(sums[1] >> BLUR_FRACTION).to_array())
 }
 
 /// From `a` toward `b` by `share` 256ths, rounded.
