@@ -121,7 +121,8 @@ fn range<S: Simd>([red, green, blue]: Rgb<S>) -> (f32x8<S>, f32x8<S>) {
 
 #[inline(always)]
 fn saturated_like<S: Simd>(color: Rgb<S>, model: Rgb<S>) -> Rgb<S> {
-    let ((least, most), (low, high)): ((f32x8<S>, f32x8<S>), (f32x8<S>, f32x8<S>)) = (range(color), range(model));
+    let (least, most): (f32x8<S>, f32x8<S>) = range(color);
+    let (low, high): (f32x8<S>, f32x8<S>) = range(model);
     let gain: f32x8<S> = (high - low) / (most - least).max(TINY);
     [(color[0] - least) * gain, (color[1] - least) * gain, (color[2] - least) * gain]
 }
