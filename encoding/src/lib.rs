@@ -16,6 +16,8 @@ mod stamp;
 mod stroke_outline;
 mod text;
 
+pub mod blend;
+pub mod filter;
 pub mod flatten;
 pub mod grid;
 pub mod layout;

@@ -16,6 +16,8 @@ mod files;
 mod fonts;
 mod images;
 mod options;
+#[allow(dead_code, reason = "no layer has a filter yet")]
+mod filter;
 mod paint;
 mod parse;
 mod raster;
