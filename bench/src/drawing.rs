@@ -5,7 +5,7 @@ use std::path::Path;
 
 use inkfold::kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Stroke, Vec2};
 use inkfold::peniko::{Brush, BrushRef, Color, Fill, Gradient, GradientKind};
-use inkfold::svg::{Canvas, Options, Paint, SvgError, draw_tree, parse_tree};
+use inkfold::svg::{Canvas, Options, Paint, draw_tree, parse_tree};
 
 /// The side of the square that drawings are made for.
 pub(crate) const SIDE: f64 = 1600.0;
@@ -107,7 +107,7 @@ impl Drawing {
         let (tree, _) = parse_tree(&std::fs::read(path)?, &Options::default())?;
         let fit = Affine::scale(SIDE / f64::from(tree.size().width().max(tree.size().height())));
         let mut recorder = Recorder { fit, calls: Vec::new(), open: Vec::new() };
-        draw_tree(&tree, &mut recorder)?;
+        draw_tree(&tree, &mut recorder);
         let name: String = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { name, real: true, calls: recorder.calls, ..Self::default() })
     }
@@ -192,7 +192,7 @@ impl Canvas for Recorder {
         self.calls.push(if closes_layer { Call::PopLayer } else { Call::PopClip });
     }
 
-    fn unsupported(&mut self, _: &'static str) -> Result<(), SvgError> {
-        Ok(())
+    fn as_scene(&mut self) -> Option<&mut inkfold::Scene> {
+        None
     }
 }

@@ -48,6 +48,12 @@ shared_with_wgsl! {
         FACTOR_ALPHA: u32 = 1;
         /// In a factor: it is then taken from 1.
         FACTOR_COMPLEMENT: u32 = 2;
+        /// The share of red in a mask's luminance, of 2¹⁶.
+        LUMA_RED: u32 = 13_926;
+        /// That of green.
+        LUMA_GREEN: u32 = 46_884;
+        /// That of blue.
+        LUMA_BLUE: u32 = 4_726;
         /// The mode of plain painting: no mix, and source over backdrop.
         BLEND_NORMAL: u32 = pack(BlendMode::new(Mix::Normal, Compose::SrcOver));
     }

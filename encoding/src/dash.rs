@@ -28,6 +28,8 @@ pub struct DashedOutline {
     offset: f64,
     /// The stroke to draw the dashes with; it has no pattern.
     pub solid: Stroke,
+    /// See [`Scene::set_clipped_miters`](crate::Scene::set_clipped_miters).
+    pub clipped_miters: bool,
 }
 
 impl DashedOutline {
@@ -41,10 +43,10 @@ impl DashedOutline {
         Ok(stroke.dash_pattern.iter().any(|&length| length > 0.0))
     }
 
-    pub(crate) fn new(path: BezPath, stroke: &Stroke) -> Self {
+    pub(crate) fn new(path: BezPath, stroke: &Stroke, clipped_miters: bool) -> Self {
         let pattern: Vec<f64> = stroke.dash_pattern.repeat(1 + stroke.dash_pattern.len() % 2);
         let solid: Stroke = stroke.clone().with_dashes(0.0, [0.0; 0]);
-        Self { path, period: pattern.iter().sum(), pattern, offset: stroke.dash_offset, solid }
+        Self { path, period: pattern.iter().sum(), pattern, offset: stroke.dash_offset, solid, clipped_miters }
     }
 
     pub(crate) fn path(&self) -> &BezPath {

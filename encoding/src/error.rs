@@ -18,8 +18,8 @@ pub enum SceneError {
     UnmatchedPush { open: usize },
     #[error("call {node} uses a {what} from another scene, or from before a reset")]
     ForeignHandle { node: usize, what: &'static str },
-    #[error("call {node} uses {feature}, which inkfold does not draw yet")]
-    Unsupported { node: usize, feature: &'static str },
+    #[error("call {node} has an image whose data does not match its size, or whose format is unknown")]
+    BadImage { node: usize },
     #[error("call {node} uses a font that is damaged, or is not TrueType or OpenType")]
     BadFont { node: usize },
     #[error("call {node} uses glyph {glyph}, which is missing from its font or damaged")]
@@ -34,7 +34,7 @@ pub(crate) enum Fault {
     NonFinite(&'static str),
     Negative(&'static str),
     ForeignHandle(&'static str),
-    Unsupported(&'static str),
+    BadImage,
     TooMany(&'static str, u64),
     UnmatchedPop,
     BadFont,
@@ -47,7 +47,7 @@ impl Fault {
             Self::NonFinite(what) => SceneError::NonFinite { node, what },
             Self::Negative(what) => SceneError::Negative { node, what },
             Self::ForeignHandle(what) => SceneError::ForeignHandle { node, what },
-            Self::Unsupported(feature) => SceneError::Unsupported { node, feature },
+            Self::BadImage => SceneError::BadImage { node },
             Self::TooMany(what, limit) => SceneError::TooMany { what, limit },
             Self::UnmatchedPop => SceneError::UnmatchedPop { node },
             Self::BadFont => SceneError::BadFont { node },

@@ -5,7 +5,7 @@
 
 use kurbo::{Affine, Vec2};
 use peniko::color::{self, AlphaColor, ColorSpaceTag, DynamicColor, Srgb};
-use peniko::{Brush, BrushRef, ColorStop, Extend, GradientKind, InterpolationAlphaSpace};
+use peniko::{ColorStop, Extend, GradientKind, InterpolationAlphaSpace};
 
 use crate::error::{Fault, LARGEST, in_range, non_negative};
 use crate::records::{GRADIENT, Gradient, Interval, LINEAR, OPAQUE, PAD, RADIAL, REFLECT, REPEAT, SWEEP};
@@ -22,10 +22,10 @@ pub(crate) struct Paint {
 }
 
 impl Paint {
-    const CLEAR: Self = Self { value: 0, flags: 0 };
+    pub(crate) const CLEAR: Self = Self { value: 0, flags: 0 };
 
     #[inline(always)]
-    fn solid(color: AlphaColor<Srgb>) -> Result<Self, Fault> {
+    pub(crate) fn solid(color: AlphaColor<Srgb>) -> Result<Self, Fault> {
         if !color.components.iter().fold(true, |all, value| all & (value.abs() <= LARGEST as f32)) {
             return Err(Fault::NonFinite("colour"));
         }
@@ -33,24 +33,12 @@ impl Paint {
         Ok(Self { value, flags: if value >> 24 == 255 { OPAQUE } else { 0 } })
     }
 
-    /// `transform` leads from the path's space to the part's.
-    #[inline(always)]
-    pub(crate) fn write(
+    /// `transform` leads from the brush's space to the part's.
+    pub(crate) fn gradient(
         streams: &mut Streams,
-        brush: BrushRef<'_>,
-        transform: &Affine,
-        brush_transform: Option<&Affine>,
+        gradient: &peniko::Gradient,
+        transform: Affine,
     ) -> Result<Self, Fault> {
-        match brush {
-            Brush::Solid(color) => Self::solid(color),
-            Brush::Gradient(gradient) => {
-                Self::gradient(streams, gradient, *transform * brush_transform.copied().unwrap_or_default())
-            }
-            Brush::Image(_) => Err(Fault::Unsupported("an image brush")),
-        }
-    }
-
-    fn gradient(streams: &mut Streams, gradient: &peniko::Gradient, transform: Affine) -> Result<Self, Fault> {
         for ColorStop { offset, color } in gradient.stops.iter() {
             in_range([f64::from(*offset)], "gradient stop")?;
             in_range(color.components.map(f64::from), "colour")?;

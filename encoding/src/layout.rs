@@ -49,6 +49,8 @@ pub struct Layout {
     pub keys: Vec<Pair>,
     /// The most layers that are open at once.
     pub layer_depth: u32,
+    /// Whether any part has a picture.
+    pub has_pictures: bool,
 }
 
 impl Layout {
@@ -60,7 +62,7 @@ impl Layout {
         if self.stamp == Some(scene.stamp()) {
             return Ok(false);
         }
-        (self.stamp, self.nodes, self.layer_depth) = (None, 0, 0);
+        (self.stamp, self.nodes, self.layer_depth, self.has_pictures) = (None, 0, 0, false);
         self.parts.clear();
         self.runs.clear();
         self.blocks.clear();
@@ -108,6 +110,7 @@ impl Builder<'_> {
     /// Checks each part once, so that a few parts that multiply are refused before any expands.
     fn measure(&mut self, scene: &Scene) -> Result<u64, SceneError> {
         scene.check()?;
+        self.layout.has_pictures |= !scene.streams().pictures.is_empty();
         if scene.streams().points.len().max(scene.streams().tags.len()) > i32::MAX as usize {
             return Err(SceneError::TooMany { what: "points", limit: i32::MAX as u64 });
         }

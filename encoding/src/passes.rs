@@ -38,7 +38,7 @@ shared_with_wgsl! {
         /// Likewise on each segment: its rows, columns and samples, shared among all threads.
         SEGMENT_STEPS: u32 = 11;
         /// Likewise on blending one entry.
-        ENTRY_STEPS: u32 = 50;
+        ENTRY_STEPS: u32 = 150;
         /// The size of a style, in words of the heap.
         STYLE_WORDS: u32 = size_of::<Style>() as u32 / 4;
         /// Likewise of a gradient.
@@ -138,7 +138,7 @@ shared_with_wgsl! {
         min: [i32; 2],
         /// The bottom right.
         max: [i32; 2],
-        /// A colour, the index of a [`Brush`], or a layer's opacity.
+        /// A colour, the index of a [`Brush`] or of a sampler, or a layer's blending.
         paint: u32,
         /// The node's kind and flags.
         flags: u32,
@@ -175,6 +175,18 @@ shared_with_wgsl! {
         tiles: [u32; 2],
         /// Added to a pixel to get its texel.
         texel_offset: [i32; 2],
+        /// Where the frame is drawn into the texels and not the texture: its first word.
+        target_base: u32,
+        /// Then the words in one of its rows; or else 0.
+        target_stride: u32,
+        /// The number of nodes whose pictures show.
+        samplers: u32,
+        /// The heap address of their indices, ascending.
+        sampler_nodes: u32,
+        /// The heap address of their samplers.
+        sampler_records: u32,
+        /// Unused; WGSL aligns the struct to 8 bytes.
+        padding: u32,
         /// Premultiplied RGBA8.
         background: u32,
         /// 1 for accurate anti-aliasing.

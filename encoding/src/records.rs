@@ -33,6 +33,23 @@ shared_with_wgsl! {
         ONE_SUBPATH: u32 = 1 << 8;
         /// Flag: the outline must be prepared on the host under any view.
         ON_HOST: u32 = 1 << 9;
+        /// Flag: [`Node::paint`] is the index of a [`Picture`](crate::picture::Picture).
+        PICTURE: u32 = 1 << 13;
+        /// Flag: a pixel is covered, whole, where its centre is.
+        CRISP: u32 = 1 << 14;
+        /// Flag: the layer is a mask, or has a blend mode.
+        BLENDS: u32 = 1 << 15;
+
+        /// Masks the opacity, of 255, in [`Group::blending`].
+        OPACITY: u32 = 0xff;
+        /// The lowest bit of the packed [blend mode](crate::blend) there, for a layer that [`BLENDS`].
+        MODE_SHIFT: u32 = 8;
+        /// There: the layer's luminance stands in for its alpha.
+        LUMINANCE: u32 = 1 << 16;
+        /// There: the mode erases what the layer leaves bare, so what the clips keep out is put back.
+        RESTORES: u32 = 1 << 17;
+        /// There: it masks a layer that the same clips have faded already, so they are divided out.
+        UNCLIPS: u32 = 1 << 18;
 
         /// A join or cap with no more than a straight line: bevel or butt.
         FLAT: u32 = 0;
@@ -40,6 +57,8 @@ shared_with_wgsl! {
         ROUND: u32 = 1;
         /// A join or cap with corners: miter or square.
         POINTED: u32 = 2;
+        /// A miter that is cut off at its limit.
+        CLIPPED: u32 = 3;
 
         /// Gradient shape: `t` is x.
         LINEAR: u32 = 0;
@@ -53,6 +72,19 @@ shared_with_wgsl! {
         REPEAT: u32 = 1;
         /// Extend mode: the gradient runs back and forth.
         REFLECT: u32 = 2;
+        /// Extend mode: there is nothing beyond.
+        CLEAR: u32 = 3;
+
+        /// Kernel: the texel under the pixel's centre.
+        NEAREST: u32 = 0;
+        /// Kernel: a tent, which at a reach of 1 is bilinear.
+        TENT: u32 = 1;
+        /// Kernel: the cubic of Mitchell and Netravali, with B = C = 1/3.
+        MITCHELL: u32 = 2;
+        /// Kernel: no texels, but a rounded rectangle about the origin, blurred with a deviation of 1.
+        SHADOW: u32 = 3;
+        /// The strips in which the blur of a shadow's corner is summed.
+        CORNER_STRIPS: u32 = 8;
     }
 
     /// An axis-aligned box; empty unless `min < max` on both axes.
@@ -85,9 +117,9 @@ shared_with_wgsl! {
         origin: Origin,
         /// The tag that marks this node's path; the tag scan finds its transform from it.
         marker: u32,
-        /// The outline to draw or clip with. [`NONE`] for a layer.
+        /// The outline to draw or clip with. [`NONE`] for a layer or a filtered part.
         outline: u32,
-        /// For a draw, a premultiplied RGBA8 colour or a gradient. Otherwise a [`Group`].
+        /// For a draw, a premultiplied RGBA8 colour, a gradient or a picture. Otherwise a [`Group`].
         paint: u32,
         /// The kind and the flags.
         flags: u32,
@@ -107,8 +139,8 @@ shared_with_wgsl! {
     struct Group {
         /// Holds all that the group shows, in the part's space.
         content: Bounds,
-        /// A layer's opacity, of 255.
-        opacity: u32,
+        /// A layer's [`OPACITY`], and how it [`BLENDS`].
+        blending: u32,
         /// Unused; WGSL aligns the struct to 8 bytes.
         padding: u32,
     }
@@ -119,7 +151,7 @@ shared_with_wgsl! {
         radius: f32,
         /// The longest miter, in stroke widths.
         miter_limit: f32,
-        /// [`FLAT`], [`ROUND`] or [`POINTED`].
+        /// [`FLAT`], [`ROUND`], [`POINTED`] or [`CLIPPED`].
         join: u32,
         /// As `join`.
         start_cap: u32,
@@ -158,6 +190,38 @@ shared_with_wgsl! {
         straight: u32,
         /// Unused; WGSL aligns the struct to 16 bytes.
         padding: [u32; 2],
+    }
+
+    /// A picture on screen: how a pixel gets its colour from the texels of a surface.
+    struct Sampler {
+        /// From pixels to texels.
+        linear: Linear,
+        /// Holds the pixels that it paints.
+        bounds: Bounds,
+        /// A point among those pixels. Measuring from it keeps the precision.
+        anchor: [f32; 2],
+        /// Where the anchor lies, in texels from `texel`.
+        origin: [f32; 2],
+        /// The texel corner nearest to the anchor.
+        texel: [i32; 2],
+        /// The size of the whole surface, after which it repeats.
+        size: [i32; 2],
+        /// The first texel that is stored.
+        min: [i32; 2],
+        /// The last.
+        max: [i32; 2],
+        /// [`PAD`], [`REPEAT`], [`REFLECT`] or [`CLEAR`], for each axis.
+        extend: [u32; 2],
+        /// A tent's radius in texels, from 1 to 2. For a shadow, half its size.
+        reach: [f32; 2],
+        /// The index of the texel at `min`, with rows one after the other. For a shadow, its colour.
+        first: u32,
+        /// [`NEAREST`], [`TENT`], [`MITCHELL`] or [`SHADOW`].
+        kernel: u32,
+        /// Of 255.
+        opacity: u32,
+        /// The radius of a shadow's corners.
+        corner: f32,
     }
 
     /// Consecutive siblings of one depth, which the depth sort moves as one.
@@ -277,8 +341,14 @@ impl Bounds {
         }
         let rect: Rect = self.under(transform);
         let slack: f64 = (rect.x0.abs() + rect.x1.abs() + rect.y0.abs() + rect.y1.abs()) / f64::from(1 << 20);
-        let corners: [f64; 4] = [rect.x0 - slack, rect.y0 - slack, rect.x1 + slack, rect.y1 + slack];
-        let [x0, y0, x1, y1]: [f32; 4] = corners.map(|side| (side as f32).clamp(f32::MIN, f32::MAX));
+        rect.inflate(slack, slack).into()
+    }
+}
+
+impl From<Rect> for Bounds {
+    /// Rounded to the nearest, and cut to the range of `f32`.
+    fn from(Rect { x0, y0, x1, y1 }: Rect) -> Self {
+        let [x0, y0, x1, y1]: [f32; 4] = [x0, y0, x1, y1].map(|side| (side as f32).clamp(f32::MIN, f32::MAX));
         Self { min: [x0, y0], max: [x1, y1] }
     }
 }

@@ -7,6 +7,7 @@ use kurbo::{Affine, Point, Vec2};
 
 use crate::dash::DashedOutline;
 use crate::passes::ClipNode;
+use crate::picture::Picture;
 use crate::records::{Bounds, Gradient, Group, Interval, KIND, Linear, NONE, Node, Outline, POP, PUSH, Style};
 
 /// What only the host needs to know of a node.
@@ -88,13 +89,15 @@ pub struct Streams {
     pub exact_gradients: Vec<ExactGradient>,
     /// The gradients' ramps.
     pub intervals: Vec<Interval>,
+    /// One for each draw with a picture. They stay on the host.
+    pub pictures: Vec<Picture>,
 }
 
 /// Naming every field makes the compiler notice a stream that is left out.
 macro_rules! each_stream {
     ($streams:expr, $visit:ident) => {
         each_stream!($streams, $visit: tags points transforms exact_transforms styles outlines outline_infos
-            dashed nodes node_infos groups gradients exact_gradients intervals)
+            dashed nodes node_infos groups gradients exact_gradients intervals pictures)
     };
     ($streams:expr, $visit:ident: $($name:ident)*) => {{
         let Streams { $($name),* } = $streams;

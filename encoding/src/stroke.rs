@@ -18,7 +18,7 @@
 use kurbo::{CubicBez, Point, Vec2};
 
 use crate::flatten::{ARC_TOLERANCE, Curve, LineSink, MIN_ARC_STEPS, SMOOTH_JOIN, Steps, THIN_STROKE};
-use crate::records::{POINTED, ROUND, Style};
+use crate::records::{CLIPPED, POINTED, ROUND, Style};
 use crate::segments::Segment;
 use crate::tags::{START_CAP, SUBPATH_END};
 
@@ -48,6 +48,14 @@ pub struct Bar<V> {
     pub left: V,
     /// The right end.
     pub right: V,
+}
+
+impl Style {
+    /// How far a join can reach from its corner, in radii.
+    #[inline]
+    pub fn join_reach(&self) -> f64 {
+        if self.join < POINTED { 1.0 } else { f64::from(self.miter_limit) + f64::from(self.join - POINTED) }
+    }
 }
 
 impl Pen {
@@ -80,8 +88,7 @@ impl Pen {
     /// How far a segment and its join or caps can reach from its control points, in pixels.
     #[inline]
     pub fn reach(&self) -> f64 {
-        let miter: f64 = if self.style.join == POINTED { f64::from(self.style.miter_limit) } else { 1.0 };
-        self.radius * self.scale * miter.max(1.5)
+        self.radius * self.scale * self.style.join_reach().max(1.5)
     }
 
     /// How many steps a stroked curve needs.
@@ -200,10 +207,21 @@ impl Pen {
             ROUND if dot < self.one_step => {
                 self.arc(from, to.left, from.normal.cross(to.normal).abs().atan2(dot), sink);
             }
-            POINTED if 2.0 * square <= f64::from(self.style.miter_limit).powi(2) * (square + dot) => {
+            POINTED | CLIPPED if 2.0 * square <= f64::from(self.style.miter_limit).powi(2) * (square + dot) => {
                 let tip: S::Vertex = sink.vertex(from.centre + (from.normal + to.normal) * (square / (square + dot)));
                 sink.line(from.left, tip);
                 sink.line(tip, to.left);
+            }
+            CLIPPED => {
+                // How far each side goes on, in radii, before it meets the cut.
+                let cosine: f64 = dot / square;
+                let onward: f64 = (f64::from(self.style.miter_limit) - ((1.0 + cosine).max(0.0) * 0.5).sqrt())
+                    / ((1.0 - cosine) * 0.5).max(1e-4).sqrt();
+                let near: S::Vertex = sink.vertex(from.centre + from.normal - from.normal.turn_90() * onward);
+                let far: S::Vertex = sink.vertex(from.centre + to.normal + to.normal.turn_90() * onward);
+                for (a, b) in [(from.left, near), (near, far), (far, to.left)] {
+                    sink.line(a, b);
+                }
             }
             _ => sink.line(from.left, to.left),
         }

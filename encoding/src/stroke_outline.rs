@@ -4,7 +4,7 @@ use kurbo::{Cap, Join, PathEl, Point, Stroke, Vec2};
 
 use crate::error::{Fault, non_negative};
 use crate::outline::{SMALLEST_SAFE, Writer, Written, extent_of, write_with};
-use crate::records::{FLAT, ON_HOST, POINTED, ROUND, STROKE, Style, narrow};
+use crate::records::{CLIPPED, FLAT, ON_HOST, POINTED, ROUND, STROKE, Style, narrow};
 use crate::segments::{lead, rounded};
 use crate::streams::Streams;
 use crate::tags::{CLOSING_TANGENT, DEGREE, GENTLE, START_CAP};
@@ -13,7 +13,7 @@ use crate::tags::{CLOSING_TANGENT, DEGREE, GENTLE, START_CAP};
 /// between them is rounding noise, which a join would magnify.
 const SAME_POINT: f64 = 1.0 / (1 << 23) as f64;
 
-pub(crate) fn style_of(stroke: &Stroke) -> Result<Style, Fault> {
+pub(crate) fn style_of(stroke: &Stroke, clipped_miters: bool) -> Result<Style, Fault> {
     non_negative(stroke.width, "stroke width")?;
     non_negative(stroke.miter_limit, "miter limit")?;
     let cap = |cap: Cap| -> u32 {
@@ -26,12 +26,13 @@ pub(crate) fn style_of(stroke: &Stroke) -> Result<Style, Fault> {
     let join: u32 = match stroke.join {
         Join::Bevel => FLAT,
         Join::Round => ROUND,
+        Join::Miter if clipped_miters => CLIPPED,
         Join::Miter => POINTED,
     };
     Ok(Style {
         radius: (stroke.width * 0.5) as f32,
         // Past this, `f32` cannot tell a corner from a reversal.
-        miter_limit: stroke.miter_limit.min(1000.0) as f32,
+        miter_limit: stroke.miter_limit.clamp(1.0, 1000.0) as f32,
         join,
         start_cap: cap(stroke.start_cap),
         end_cap: cap(stroke.end_cap),
@@ -128,8 +129,8 @@ impl StrokeWriter<'_, '_, '_, '_> {
 
     #[inline(always)]
     fn reach_for_miter(&mut self, next: Vec2) {
-        let longest: f64 = f64::from(self.style.miter_limit).powi(2);
-        if self.style.join != POINTED || self.squared_reach >= longest {
+        let longest: f64 = self.style.join_reach().powi(2);
+        if self.style.join < POINTED || self.squared_reach >= longest {
             return;
         }
         let mut miter: f64 = 2.0;

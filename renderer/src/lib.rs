@@ -20,9 +20,9 @@
 //! - `svg`: the module `svg`.
 
 mod error;
-#[allow(dead_code, reason = "no layer has a filter yet")]
 mod filter;
 mod magnify;
+mod offscreen;
 mod params;
 mod pixels;
 mod renderer;
@@ -41,7 +41,8 @@ pub mod stages;
 pub use error::RenderError;
 pub use image;
 pub use inkfold_encoding::{
-    self as encoding, DrawGlyphs, Drawn, Geometry, Glyph, Handle, Part, Placed, Scene, SceneError, Slot, kurbo, peniko,
+    self as encoding, DrawGlyphs, Drawn, Geometry, Glyph, Handle, Ink, MaskKind, Part, Pattern, Placed, Scene,
+    SceneError, Slot, filter as filters, kurbo, peniko,
 };
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;

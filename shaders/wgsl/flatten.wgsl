@@ -19,7 +19,7 @@ import package::frame::{frame, matrix_of, tiles_of};
 import package::geometry::{sum_before_tag, tag_at};
 import package::heap::read_Style;
 import package::stroke::{Corner, Pen, bar_at, cap, emit_corner, join, pen_of, reversed, sweep};
-import package::tiler::{Tiler, cells, emit, snap, tiler};
+import package::tiler::{IS_CRISP, Tiler, cells, emit, snap, tiler};
 import package::workgroup_scan::{thread_sums, workgroup_scan};
 
 const THREADS = FLATTEN_GROUP_SIZE;
@@ -82,7 +82,7 @@ fn size_item(index: u32) -> Item {
         item.tags |= tag_at(tag_index + u32((item.tags & SUBPATH_END) == 0u)) << 8u;
         let pen = pen_of(read_Style(shape.style), shape.linear);
         radius = pen.style.radius * pen.scale;
-        reach += radius * max(1.5, select(1.0, pen.style.miter_limit, pen.style.join == POINTED));
+        reach += radius * max(1.5, select(1.0, pen.style.miter_limit + 1.0, pen.style.join >= POINTED));
         straying = deviation(curve_of(controls, degree), mat2x2f(pen.scale, 0.0, 0.0, pen.scale));
         straying *= select(1.0, 2.0, radius > THIN_STROKE);
     }
@@ -131,8 +131,9 @@ fn emit_piece(item: Item, piece: u32, part: u32) {
     let shape = shapes[item.node];
     let draw = draws[item.node];
     let scale = f32(GRID);
+    let marks = select(0u, IS_CRISP, (draw.flags & CRISP) != 0u);
     let notes_traits = frame.window == NONE && (draw.flags & SIMPLE_IN_PLACES) != 0u;
-    tiler = Tiler(matrix_of(shape.linear) * scale, shape.offset * scale, tiles_of(draw), draw.cells, i32(part), i32(item.parts), notes_traits);
+    tiler = Tiler(matrix_of(shape.linear) * scale, shape.offset * scale, tiles_of(draw), draw.cells, i32(part), i32(item.parts), notes_traits, marks);
     let stroked = STROKES && shape.style != NONE;
     var pen = Pen();
     if stroked {

@@ -8,12 +8,13 @@
 // has spent its budget of steps. Pixels are RGBA8 throughout, so stopping changes no result.
 //
 // Dispatch:  one workgroup per tile, for each round.
-// Writes:    image, once the tile is finished.
+// Writes:    image, or texels for an off-screen pass, once the tile is finished.
 
 import package::color::{pack_colors, unpack_colors};
 import package::composite::{Pixels, apply_entry, attenuate, pixels, restore_pixels, save_pixels, state};
 import package::coverage::{Planes, STRIDE, add_at, add_segment, clear_rows, sum_rows};
 import package::frame::frame;
+import package::picture::texels;
 import package::tile_list::{Entry, IS_DENSE, entries, list_entries, planes_of};
 import package::workgroup_scan::thread_sums;
 
@@ -25,6 +26,8 @@ override THREADS: u32;
 // Whether the scene has any. Clips that are only boxes do not count.
 override GROUPS: bool;
 override GRADIENTS: bool;
+override PICTURES: bool;
+override BLEND_MODES: bool;
 
 // Workgroup memory is what limits the tiles in flight, so less of it is faster, though batches shrink.
 override ROWS: u32 = select(min(THREADS * 3u / 4u, 120u), 32u, THREADS == PAINT_GROUP_SIZE && !ACCURATE);
@@ -141,7 +144,12 @@ fn write_pixels(corner: vec2i) {
     for (var index = 0; index < 4; index++) {
         let at = corner + vec2i(pixels.at) + vec2i(index, 0);
         if all(vec2f(at) >= frame.region.min) && all(vec2f(at) < frame.region.max) {
-            textureStore(image, at + frame.texel_offset, unpack4x8unorm(colors[index]));
+            let texel = at + frame.texel_offset;
+            if frame.target_stride == 0u {
+                textureStore(image, texel, unpack4x8unorm(colors[index]));
+            } else {
+                texels[frame.target_base + u32(texel.y) * frame.target_stride + u32(texel.x)] = colors[index];
+            }
         }
     }
 }

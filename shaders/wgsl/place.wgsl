@@ -9,7 +9,8 @@ import package::dispatch::group_index;
 import package::frame::{frame, matrix_of, pinned};
 import package::geometry::{cross2, points, sum_before_tag};
 import package::heap::{
-    heap, last_at_most, load_Gradient, load_Group, load_Linear, load_Node, load_Outline, load_RunRecord, read_PartBases,
+    heap, last_at_most, load_Gradient, load_Group, load_Linear, load_Node, load_Outline, load_RunRecord, load_Sampler,
+    read_PartBases,
 };
 
 @group(0) @binding(0) var<storage> moves: array<vec2u>;
@@ -100,11 +101,13 @@ fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer
         linear * local.max + offset,
     );
     let upright = (linear[0].y == 0.0 && linear[1].x == 0.0) || (linear[0].x == 0.0 && linear[1].y == 0.0);
-    if upright && (node.flags & RECT) != 0u {
+    if upright && (node.flags & RECT) != 0u && ((*shape).flags & CRISP) == 0u {
         (*shape).flags |= BOX_ONLY;
         return Bounds(round(box.min * f32(GRID)) / f32(GRID), round(box.max * f32(GRID)) / f32(GRID));
     }
-    if frame.accurate == 1u && (node.flags & (ONE_SUBPATH | STROKE)) == ONE_SUBPATH {
+    if ((*shape).flags & CRISP) != 0u {
+        (*shape).flags |= CONVEX;
+    } else if frame.accurate == 1u && (node.flags & (ONE_SUBPATH | STROKE)) == ONE_SUBPATH {
         let count = sum_before_tag((*shape).first_tag + outline.tag_count).points - at_outline.points;
         if count <= MOST_CONVEX_POINTS && is_convex((*shape).point_base + at_outline.points, count) {
             (*shape).flags |= CONVEX;
@@ -182,11 +185,17 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     }
     if (node.flags & KIND) != DRAW {
         let group = load_Group(part.groups, node.paint);
-        shape.paint = group.opacity;
+        shape.paint = group.blending;
         box = intersect(box, content_box(run, group.content));
     }
     if (node.flags & GRADIENT) != 0u {
         shape.paint = position;
+    } else if (node.flags & PICTURE) != 0u {
+        // The host lists only those that show.
+        shape.paint = last_at_most(frame.sampler_nodes, frame.samplers, index);
+        let is_listed = frame.samplers > 0u && heap[frame.sampler_nodes + shape.paint] == index;
+        box = intersect(box, load_Sampler(frame.sampler_records, shape.paint).bounds);
+        box.max = select(box.min, box.max, is_listed);
     } else if shape.paint == 0u {
         box = Bounds();
     }

@@ -4,8 +4,6 @@ use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::{Affine, PathEl, Stroke};
 use inkfold_encoding::peniko::{Brush, Fill};
 
-use crate::SvgError;
-
 /// A brush, with the transform from its space to the path's.
 #[derive(Clone, Debug)]
 pub struct Paint {
@@ -15,7 +13,7 @@ pub struct Paint {
     pub transform: Option<Affine>,
 }
 
-/// Takes the drawing calls of an SVG, which are those of [`Scene`].
+/// Takes the basic drawing calls of an SVG, which are those of [`Scene`].
 pub trait Canvas {
     /// See [`Scene::fill`].
     fn fill(&mut self, rule: Fill, transform: Affine, paint: &Paint, path: &[PathEl]);
@@ -28,13 +26,10 @@ pub trait Canvas {
     /// See [`Scene::pop`].
     fn pop(&mut self);
 
-    /// Meets a feature that there is no call for. Returning `Ok` leaves the feature out.
-    ///
-    /// # Errors
-    /// By default, always.
-    fn unsupported(&mut self, feature: &'static str) -> Result<(), SvgError> {
-        Err(SvgError::Unsupported(feature))
-    }
+    /// The scene behind it, for all that needs more than these calls. Without one, images and patterns
+    /// are left out, and so are masks, filters, blend modes and clips of several shapes, but not what they
+    /// apply to.
+    fn as_scene(&mut self) -> Option<&mut Scene>;
 }
 
 impl Canvas for Scene {
@@ -56,5 +51,9 @@ impl Canvas for Scene {
 
     fn pop(&mut self) {
         self.pop();
+    }
+
+    fn as_scene(&mut self) -> Option<&mut Scene> {
+        Some(self)
     }
 }

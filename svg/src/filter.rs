@@ -11,9 +11,11 @@ use inkfold_encoding::filter::{
     Reflection, Transfer,
 };
 use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
-use inkfold_encoding::peniko::{BlendMode, Color, Compose, Mix};
+use inkfold_encoding::peniko::{BlendMode, Color, Compose};
 use usvg::Group;
 use usvg::filtra_types as fe;
+
+use crate::paint::mix_of;
 
 /// Longer lengths are cut to this. It is beyond any drawing, and within what a scene takes.
 const LONGEST: f32 = 1e30;
@@ -22,10 +24,7 @@ const SHINIEST: f32 = 128.0;
 
 /// The chain of `filters`, in the units of the group that has them. `part` draws the children of an
 /// `feImage`'s group, with no transform.
-pub(crate) fn filter<E>(
-    filters: &[Arc<usvg::filter::Filter>],
-    mut part: impl FnMut(&Group) -> Result<Part, E>,
-) -> Result<Filter, E> {
+pub(crate) fn filter(filters: &[Arc<usvg::filter::Filter>], mut part: impl FnMut(&Group) -> Part) -> Filter {
     let mut chain = Filter::default();
     for given in filters {
         let mut link = Filter::new(Some(rect(given.region)));
@@ -35,11 +34,11 @@ pub(crate) fn filter<E>(
                 fe::ColorInterpolation::Srgb | fe::ColorInterpolation::Auto => ColorSpace::Srgb,
             };
             let subregion: Rect = rect(subregion);
-            link.push(Primitive { effect: effect(node, subregion, &mut part)?, subregion: Some(subregion), space });
+            link.push(Primitive { effect: effect(node, subregion, &mut part), subregion: Some(subregion), space });
         }
         chain = chain.then(link);
     }
-    Ok(chain)
+    chain
 }
 
 /// Numbers in SVG can overflow `f32`.
@@ -72,11 +71,7 @@ fn unchanged(input: Input) -> Effect {
     Effect::Offset { input, offset: Vec2::ZERO }
 }
 
-fn effect<E>(
-    node: &fe::Node<Group>,
-    subregion: Rect,
-    part: &mut impl FnMut(&Group) -> Result<Part, E>,
-) -> Result<Effect, E> {
+fn effect(node: &fe::Node<Group>, subregion: Rect, part: &mut impl FnMut(&Group) -> Part) -> Effect {
     let read = |input: &fe::Input| match *input {
         fe::Input::SourceGraphic => Input::Source,
         fe::Input::SourceAlpha => Input::SourceAlpha,
@@ -84,7 +79,7 @@ fn effect<E>(
     };
     let [input, second]: [Input; 2] = [0, 1].map(|index| node.inputs.get(index).map_or(Input::Source, read));
     let sigma = |x: f32, y: f32| -> Vec2 { vector(x.max(0.0), y.max(0.0)) };
-    Ok(match &node.primitive {
+    match &node.primitive {
         fe::Primitive::GaussianBlur(blur) => Effect::Blur { input, sigma: sigma(blur.std_dev_x, blur.std_dev_y) },
         fe::Primitive::DropShadow(shadow) => Effect::DropShadow {
             input,
@@ -97,13 +92,17 @@ fn effect<E>(
         fe::Primitive::ColorMatrix(given) => Effect::ColorMatrix { input, matrix: matrix(given) },
         fe::Primitive::Blend(blend) => {
             let compose: Compose = if blend.no_composite { Compose::Copy } else { Compose::SrcOver };
-            Effect::Blend { source: input, backdrop: second, mode: BlendMode::new(mix(blend.mode), compose) }
+            Effect::Blend {
+                source: input,
+                backdrop: second,
+                mode: BlendMode { compose, ..mix_of!(fe::BlendMode, blend.mode) },
+            }
         }
         fe::Primitive::Composite(given) => composite(given.operator, input, second),
         fe::Primitive::Merge(_) => Effect::Merge(node.inputs.iter().map(read).collect()),
         // usvg lays the image out from the subregion's corner.
         fe::Primitive::Image(group) => {
-            Effect::Image { part: part(group)?, transform: Affine::translate(subregion.origin().to_vec2()) }
+            Effect::Image { part: part(group), transform: Affine::translate(subregion.origin().to_vec2()) }
         }
         fe::Primitive::ComponentTransfer(fe::ComponentTransfer { red, green, blue, alpha }) => {
             Effect::Transfer { input, functions: Box::new([red, green, blue, alpha].map(transfer)) }
@@ -143,7 +142,7 @@ fn effect<E>(
         }
         fe::Primitive::Tile(_) => Effect::Tile(input),
         fe::Primitive::Turbulence(given) => Effect::Noise(noise(given)),
-    })
+    }
 }
 
 fn matrix(given: &fe::ColorMatrix) -> ColorMatrix {
@@ -154,27 +153,6 @@ fn matrix(given: &fe::ColorMatrix) -> ColorMatrix {
         fe::ColorMatrix::Saturate(amount) => ColorMatrix::saturate(number(amount)),
         fe::ColorMatrix::HueRotate(degrees) => ColorMatrix::hue_rotate(number(degrees).to_radians()),
         fe::ColorMatrix::LuminanceToAlpha => ColorMatrix::luminance_to_alpha(),
-    }
-}
-
-fn mix(mode: fe::BlendMode) -> Mix {
-    match mode {
-        fe::BlendMode::Normal => Mix::Normal,
-        fe::BlendMode::Multiply => Mix::Multiply,
-        fe::BlendMode::Screen => Mix::Screen,
-        fe::BlendMode::Overlay => Mix::Overlay,
-        fe::BlendMode::Darken => Mix::Darken,
-        fe::BlendMode::Lighten => Mix::Lighten,
-        fe::BlendMode::ColorDodge => Mix::ColorDodge,
-        fe::BlendMode::ColorBurn => Mix::ColorBurn,
-        fe::BlendMode::HardLight => Mix::HardLight,
-        fe::BlendMode::SoftLight => Mix::SoftLight,
-        fe::BlendMode::Difference => Mix::Difference,
-        fe::BlendMode::Exclusion => Mix::Exclusion,
-        fe::BlendMode::Hue => Mix::Hue,
-        fe::BlendMode::Saturation => Mix::Saturation,
-        fe::BlendMode::Color => Mix::Color,
-        fe::BlendMode::Luminosity => Mix::Luminosity,
     }
 }
 
@@ -295,7 +273,7 @@ mod tests {
         );
         let tree = crate::parse_tree(svg.as_bytes(), &crate::Options::default()).unwrap();
         let usvg::Node::Group(group) = &tree.root().children()[0] else { panic!("{svg}") };
-        filter::<()>(group.filters(), |_| Ok(Scene::new().into())).unwrap()
+        filter(group.filters(), |_| Scene::new().into())
     }
 
     #[test]

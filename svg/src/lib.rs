@@ -1,8 +1,7 @@
 //! Turns SVG into inkfold scenes, by way of usvg.
 //!
 //! It reads no file unless its [`Options`] name a folder or fonts, and nothing from the network.
-//! Whatever is left out of a picture is named in a [`Warning`]. A feature that inkfold does not draw
-//! yet is an error that names it.
+//! Whatever is left out of a picture is named in a [`Warning`].
 //!
 //! ```
 //! let svg = br#"<svg xmlns="http://www.w3.org/2000/svg" width="40" height="30"><circle r="9"/></svg>"#;
@@ -13,11 +12,11 @@
 
 mod canvas;
 mod files;
+mod filter;
 mod fonts;
+mod group;
 mod images;
 mod options;
-#[allow(dead_code, reason = "no layer has a filter yet")]
-mod filter;
 mod paint;
 mod parse;
 mod raster;
@@ -45,9 +44,6 @@ pub enum SvgError {
     /// usvg panicked. The panic hook has had the details.
     #[error("usvg failed on it; text that changes font in mid-line is a known cause")]
     Panicked,
-    /// It needs a feature that is missing.
-    #[error("it uses {0}, which inkfold does not draw yet")]
-    Unsupported(&'static str),
 }
 
 /// An SVG as a scene.
@@ -68,19 +64,15 @@ impl Document {
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
         let (tree, warnings): (usvg::Tree, Vec<Warning>) = parse_tree(data, options)?;
-        let mut document: Self = Self::from_tree(&tree)?;
+        let mut document: Self = Self::from_tree(&tree);
         document.warnings.splice(..0, warnings);
         Ok(document)
     }
 
     /// Converts a tree that usvg has parsed.
-    ///
-    /// # Errors
-    /// If it uses a feature that is not drawn yet.
-    pub fn from_tree(tree: &usvg::Tree) -> Result<Self, SvgError> {
+    pub fn from_tree(tree: &usvg::Tree) -> Self {
         let mut scene = Scene::new();
-        draw_tree(tree, &mut scene)?;
-        let size = Size::new(tree.size().width().into(), tree.size().height().into());
-        Ok(Self { scene, size, warnings: Vec::new() })
+        let warnings: Vec<Warning> = draw_tree(tree, &mut scene);
+        Self { scene, size: Size::new(tree.size().width().into(), tree.size().height().into()), warnings }
     }
 }

@@ -7,6 +7,22 @@ use usvg::tiny_skia_path::{self, PathVerb};
 
 use crate::Paint;
 
+/// Groups and filters each have an enum of blend modes, whose mixes have peniko's names. Any other
+/// variants follow as arms.
+macro_rules! mix_of {
+    ($enum:ty, $mode:expr $(, $other:pat => $value:expr)*) => {
+        mix_of!(Normal Multiply Screen Overlay Darken Lighten ColorDodge ColorBurn HardLight SoftLight Difference
+            Exclusion Hue Saturation Color Luminosity; $enum, $mode $(, $other => $value)*)
+    };
+    ($($name:ident)*; $enum:ty, $mode:expr $(, $other:pat => $value:expr)*) => {
+        match $mode {
+            $(<$enum>::$name => inkfold_encoding::peniko::BlendMode::from(inkfold_encoding::peniko::Mix::$name),)*
+            $($other => $value,)*
+        }
+    };
+}
+pub(crate) use mix_of;
+
 pub(crate) fn affine(transform: usvg::Transform) -> Affine {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
     Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from))
@@ -33,7 +49,7 @@ pub(crate) fn read_path(path: &tiny_skia_path::Path, elements: &mut Vec<PathEl>)
     }));
 }
 
-/// A clipped miter comes out as a plain one.
+/// kurbo has no clipped miter; the scene is told apart.
 pub(crate) fn stroke(stroke: &usvg::Stroke) -> Stroke {
     let cap: Cap = match stroke.linecap() {
         usvg::LineCap::Butt => Cap::Butt,

@@ -29,7 +29,6 @@ pub(crate) fn check(kind: &ImageKind) -> Result<(), String> {
 }
 
 /// The image, or the first frame of an animation, as RGBA8 with straight alpha.
-#[cfg_attr(not(test), expect(dead_code, reason = "the walker does not draw images yet"))]
 pub(crate) fn decode(kind: &ImageKind) -> Result<ImageData, Warning> {
     let pixels: RgbaImage = open(kind)
         .and_then(|decoder| DynamicImage::from_decoder(decoder).map_err(|error| error.to_string()))

@@ -1,142 +1,158 @@
 //! Walks usvg's tree, and makes the drawing calls.
 
-use inkfold_encoding::kurbo::{Affine, PathEl};
-use inkfold_encoding::peniko::Fill;
-use usvg::{ClipPath, Group, Node};
+use std::collections::HashMap;
+
+use inkfold_encoding::kurbo::{Affine, PathEl, Rect};
+use inkfold_encoding::peniko::{Fill, ImageBrush, ImageData, ImageQuality};
+use inkfold_encoding::{Part, Pattern, Scene};
+use usvg::{Group, ImageKind, ImageRendering, Node};
 
 use crate::paint::{affine, paint, read_path, rule, stroke};
-use crate::{Canvas, Paint, SvgError};
+use crate::{Canvas, Warning, raster};
 
-/// Draws `tree` into `canvas`, from the origin to the tree's size.
-///
-/// # Errors
-/// Whatever [`Canvas::unsupported`] returns.
-pub fn draw_tree(tree: &usvg::Tree, canvas: &mut impl Canvas) -> Result<(), SvgError> {
-    Walker { canvas, elements: Vec::new() }.children(tree.root(), affine(tree.root().transform()), 1.0)
+/// Draws `tree` into `canvas`, from the origin to the tree's size. Returns what it had to leave out.
+pub fn draw_tree(tree: &usvg::Tree, canvas: &mut impl Canvas) -> Vec<Warning> {
+    let mut shared = Shared::default();
+    Walker { canvas, shared: &mut shared }.children(tree.root(), affine(tree.root().transform()), 1.0);
+    shared.warnings
 }
 
-struct Walker<'a, C> {
-    canvas: &'a mut C,
-    elements: Vec<PathEl>,
+/// What the walks of one tree share.
+#[derive(Default)]
+pub(crate) struct Shared {
+    pub(crate) elements: Vec<PathEl>,
+    /// By the address of their group: patterns and nested SVG.
+    parts: HashMap<*const Group, Part>,
+    /// By the address of their file's bytes.
+    images: HashMap<*const Vec<u8>, Option<ImageData>>,
+    warnings: Vec<Warning>,
+}
+
+impl Shared {
+    /// A part of what `draw` draws.
+    pub(crate) fn part(&mut self, draw: impl FnOnce(&mut Walker<'_, Scene>)) -> Part {
+        let mut scene = Scene::new();
+        draw(&mut Walker { canvas: &mut scene, shared: self });
+        scene.into()
+    }
+
+    /// The children of `root`, converted once however often they are used.
+    fn kept_part(&mut self, root: &Group) -> Part {
+        if let Some(part) = self.parts.get(&std::ptr::from_ref(root)) {
+            return part.clone();
+        }
+        let part: Part = self.part(|walker| walker.children(root, affine(root.transform()), 1.0));
+        self.parts.insert(root, part.clone());
+        part
+    }
+}
+
+pub(crate) struct Walker<'a, C> {
+    pub(crate) canvas: &'a mut C,
+    pub(crate) shared: &'a mut Shared,
 }
 
 impl<C: Canvas> Walker<'_, C> {
     /// `opacity` is below 1 only where the children make a single draw.
-    fn children(&mut self, parent: &Group, transform: Affine, opacity: f32) -> Result<(), SvgError> {
+    pub(crate) fn children(&mut self, parent: &Group, transform: Affine, opacity: f32) {
         // Plots put each of their marks in a clip of its own, and all are the same.
         for run in parent.children().chunk_by(|a, b| clip_of(a).is_some_and(|clip| Some(clip) == clip_of(b))) {
-            let clips: u32 = match &run[0] {
-                Node::Group(group) => self.push_clips(group.clip_path(), transform * affine(group.transform()))?,
-                _ => 0,
+            let clips: Option<u32> = match &run[0] {
+                Node::Group(group) => self.push_plain_clips(group.clip_path(), transform * affine(group.transform())),
+                _ => Some(0),
             };
             for node in run {
                 match node {
-                    Node::Group(group) => self.group(group, transform * affine(group.transform()), opacity)?,
-                    Node::Path(path) => self.path(path, transform, opacity)?,
+                    Node::Group(group) => {
+                        self.group(group, transform * affine(group.transform()), opacity, clips.is_some())
+                    }
+                    Node::Path(path) => self.path(path, transform, opacity),
                     Node::Text(text) => {
-                        self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity)?
+                        self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity, false)
                     }
-                    Node::Image(_) => self.canvas.unsupported("an image")?,
+                    Node::Image(image) => self.image(image, transform, opacity),
                 }
             }
-            (0..clips).for_each(|_| self.canvas.pop());
+            (0..clips.unwrap_or(0)).for_each(|_| self.canvas.pop());
         }
-        Ok(())
     }
 
-    fn group(&mut self, group: &Group, transform: Affine, opacity: f32) -> Result<(), SvgError> {
-        let features: [(bool, &str); 3] = [
-            (group.mask().is_some(), "a mask"),
-            (!group.filters().is_empty(), "a filter"),
-            (group.blend_mode() != usvg::BlendMode::Normal, "a blend mode"),
-        ];
-        features.into_iter().filter(|&(used, _)| used).try_for_each(|(_, feature)| self.canvas.unsupported(feature))?;
-        let opacity: f32 = opacity * group.opacity().get();
-        if opacity == 1.0 || is_one_draw(group) {
-            return self.children(group, transform, opacity);
+    /// Reads `path` into the shared elements, and sets how its edges are drawn.
+    pub(crate) fn begin_path(&mut self, path: &usvg::Path) {
+        read_path(path.data(), &mut self.shared.elements);
+        if let Some(scene) = self.canvas.as_scene() {
+            scene.set_crisp_edges(!path.rendering_mode().use_shape_antialiasing());
+            scene.set_clipped_miters(path.stroke().is_some_and(|pen| pen.linejoin() == usvg::LineJoin::MiterClip));
         }
-        self.canvas.push_layer(opacity);
-        self.children(group, transform, 1.0)?;
-        self.canvas.pop();
-        Ok(())
     }
 
-    fn path(&mut self, path: &usvg::Path, transform: Affine, opacity: f32) -> Result<(), SvgError> {
-        if !path.is_visible() {
-            return Ok(());
-        }
-        if !path.rendering_mode().use_shape_antialiasing() {
-            self.canvas.unsupported("shape-rendering without anti-aliasing")?;
-        }
-        read_path(path.data(), &mut self.elements);
+    fn path(&mut self, path: &usvg::Path, transform: Affine, opacity: f32) {
         let stroke_first: bool = path.paint_order() == usvg::PaintOrder::StrokeAndFill;
-        for stroking in [stroke_first, !stroke_first] {
-            match (stroking, path.fill(), path.stroke()) {
-                (false, Some(fill), _) => {
-                    if let Some(paint) = self.paint(fill.paint(), fill.opacity().get() * opacity)? {
-                        self.canvas.fill(rule(fill.rule()), transform, &paint, &self.elements);
-                    }
+        let mut is_read: bool = false;
+        for stroking in [stroke_first, !stroke_first].into_iter().filter(|_| path.is_visible()) {
+            let (source, own, fill_rule) = match (stroking, path.fill(), path.stroke()) {
+                (false, Some(fill), _) => (fill.paint(), fill.opacity(), rule(fill.rule())),
+                (true, _, Some(pen)) => (pen.paint(), pen.opacity(), Fill::NonZero),
+                _ => continue,
+            };
+            let (pen, opacity) = (path.stroke().filter(|_| stroking).map(stroke), own.get() * opacity);
+            let pattern: Option<(Pattern, Affine)> = self.pattern(source, opacity);
+            // A pattern's own paths have overwritten this one.
+            if !std::mem::replace(&mut is_read, true) || pattern.is_some() {
+                self.begin_path(path);
+            }
+            let elements: &[PathEl] = &self.shared.elements;
+            if let (Some((pattern, placed)), Some(scene)) = (pattern, self.canvas.as_scene()) {
+                match pen {
+                    Some(pen) => scene.stroke(&pen, transform, &pattern, Some(placed), &elements),
+                    None => scene.fill(fill_rule, transform, &pattern, Some(placed), &elements),
+                };
+            } else if let Some(paint) = paint(source, opacity) {
+                match pen {
+                    Some(pen) => self.canvas.stroke(&pen, transform, &paint, elements),
+                    None => self.canvas.fill(fill_rule, transform, &paint, elements),
                 }
-                (true, _, Some(pen)) => {
-                    if pen.linejoin() == usvg::LineJoin::MiterClip {
-                        self.canvas.unsupported("a miter-clip join")?;
-                    }
-                    if let Some(paint) = self.paint(pen.paint(), pen.opacity().get() * opacity)? {
-                        self.canvas.stroke(&stroke(pen), transform, &paint, &self.elements);
-                    }
-                }
-                _ => {}
             }
         }
-        Ok(())
     }
 
-    fn paint(&mut self, source: &usvg::Paint, opacity: f32) -> Result<Option<Paint>, SvgError> {
-        paint(source, opacity)
-            .map_or_else(|| self.canvas.unsupported("a pattern").map(|()| None), |paint| Ok(Some(paint)))
+    fn pattern(&mut self, source: &usvg::Paint, opacity: f32) -> Option<(Pattern, Affine)> {
+        let usvg::Paint::Pattern(pattern) = source else { return None };
+        let (part, rect): (Part, usvg::NonZeroRect) = (self.shared.kept_part(pattern.root()), pattern.rect());
+        let tile = Rect::new(0.0, 0.0, rect.width().into(), rect.height().into());
+        Some((Pattern { part, tile, opacity }, affine(pattern.transform().pre_translate(rect.x(), rect.y()))))
     }
 
-    /// Returns how many clips it pushed.
-    fn push_clips(&mut self, clip: Option<&ClipPath>, transform: Affine) -> Result<u32, SvgError> {
-        let Some(clip) = clip else { return Ok(0) };
-        let outer: u32 = self.push_clips(clip.clip_path(), transform)?;
-        Ok(outer + self.push_clip_content(clip.root(), transform * affine(clip.transform()))?)
-    }
-
-    fn push_clip_content(&mut self, content: &Group, transform: Affine) -> Result<u32, SvgError> {
-        let mut shown =
-            content.children().iter().filter(|node| !matches!(node, Node::Path(path) if !path.is_visible()));
-        match (shown.next(), shown.next()) {
-            (Some(Node::Path(path)), None) => {
-                read_path(path.data(), &mut self.elements);
-                self.canvas.push_clip(
-                    path.fill().map_or(Fill::NonZero, |fill| rule(fill.rule())),
-                    transform,
-                    &self.elements,
-                );
+    fn image(&mut self, image: &usvg::Image, transform: Affine, opacity: f32) {
+        let Some(scene) = self.canvas.as_scene().filter(|_| image.is_visible()) else { return };
+        let rect = Rect::new(0.0, 0.0, image.size().width().into(), image.size().height().into());
+        scene.set_crisp_edges(false);
+        let bytes: &Vec<u8> = match image.kind() {
+            ImageKind::JPEG(bytes) | ImageKind::PNG(bytes) | ImageKind::GIF(bytes) | ImageKind::WEBP(bytes) => bytes,
+            ImageKind::SVG(tree) => {
+                scene.push_clip(Fill::NonZero, transform, &rect);
+                scene.push_layer(opacity);
+                scene.place(&self.shared.kept_part(tree.root()), transform);
+                scene.pop();
+                return scene.pop();
             }
-            (Some(Node::Group(group)), None) => {
-                let transform: Affine = transform * affine(group.transform());
-                return Ok(self.push_clips(group.clip_path(), transform)? + self.push_clip_content(group, transform)?);
-            }
-            (None, _) => self.canvas.push_clip(Fill::NonZero, transform, &[]),
-            _ => return self.canvas.unsupported("a clip path of several shapes or of text").map(|()| 0),
-        }
-        Ok(1)
+        };
+        let Shared { images, warnings, .. } = self.shared;
+        let decode = || raster::decode(image.kind()).map_err(|warning| warnings.push(warning)).ok();
+        let Some(data) = images.entry(bytes).or_insert_with(decode) else { return };
+        let quality: ImageQuality = match image.rendering_mode() {
+            ImageRendering::OptimizeQuality | ImageRendering::HighQuality => ImageQuality::High,
+            ImageRendering::Smooth => ImageQuality::Medium,
+            ImageRendering::OptimizeSpeed | ImageRendering::CrispEdges | ImageRendering::Pixelated => ImageQuality::Low,
+        };
+        let fit =
+            Affine::scale_non_uniform(rect.width() / f64::from(data.width), rect.height() / f64::from(data.height));
+        scene.draw_image(&ImageBrush::new(data.clone()).with_quality(quality).with_alpha(opacity), transform * fit);
     }
 }
 
 /// Equal for nodes that are clipped alike.
-fn clip_of(node: &Node) -> Option<(*const ClipPath, usvg::Transform)> {
+fn clip_of(node: &Node) -> Option<(*const usvg::ClipPath, usvg::Transform)> {
     let Node::Group(group) = node else { return None };
     Some((std::ptr::from_ref(group.clip_path()?), group.transform()))
-}
-
-/// Whether nothing in `group` can overlap, so that its opacity can go into the paint.
-fn is_one_draw(group: &Group) -> bool {
-    match group.children() {
-        [Node::Path(path)] => path.fill().is_none() || path.stroke().is_none(),
-        [Node::Group(inner)] => is_one_draw(inner),
-        _ => false,
-    }
 }

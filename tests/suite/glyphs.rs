@@ -46,6 +46,16 @@ on_both_back_ends! {
         }));
     }
 
+    fn bitmaps_and_blended_layers_are_drawn(backend) {
+        let pixels = |id: u32| {
+            let picture = backend.draw(&large(id, |run| run), &RenderParams::new(64, 48));
+            [(10, 5), (10, 35), (30, 35), (50, 35)].map(|(x, y)| picture.at(x, y))
+        };
+        let [red, blue, clear] = [[255, 0, 0, 255], [0, 0, 255, 255], [0; 4]];
+        assert_eq!(pixels(BITMAP), [red, blue, blue, clear]);
+        assert_eq!(pixels(CUT_OUT), [blue, clear, blue, clear]);
+    }
+
     fn a_faux_italic_leans_right_about_the_baseline(backend) {
         let leaning = large(SQUARE, |run| run.glyph_transform(Some(Affine::skew(0.25, 0.0))));
         let expected = picture(backend, |scene| _ = fill(scene, GREEN, BezPath::from_svg("M0 40L10 0H50L40 40Z").unwrap()));
@@ -129,13 +139,6 @@ on_both_back_ends! {
         draw(CONE).assert_within(2, &red_to_blue(&|x, y| 0.5 + x.hypot(y) / 40.0));
         let corner = Picture::from_fn(40, 40, |x, y| if x >= 20 && y >= 20 { [0, 0, 255, 255] } else { [0; 4] });
         draw(CLIPPED).assert_within(0, &corner);
-    }
-}
-
-#[test]
-fn bitmaps_and_blended_layers_are_errors_that_name_the_feature() {
-    for (id, feature) in [(BITMAP, "an image brush"), (CUT_OUT, "a blend mode")] {
-        assert!(large(id, |run| run).check().unwrap_err().to_string().contains(feature));
     }
 }
 

@@ -3,8 +3,8 @@
 use kurbo::{Rect, Vec2};
 
 use super::{Effect, Filter, Input, Kernel, Light, Lighting, Reflection, Transfer};
-use crate::SceneError;
 use crate::error::{Fault, in_range, non_negative};
+use crate::{Part, SceneError};
 
 impl Filter {
     /// Whether the filter can be drawn.
@@ -15,9 +15,13 @@ impl Filter {
     /// fault of an image's part.
     pub fn check(&self) -> Result<(), SceneError> {
         self.check_numbers().map_err(|fault| fault.at(0))?;
-        self.links.iter().flat_map(|link| &link.primitives).try_for_each(|primitive| match &primitive.effect {
-            Effect::Image { part, .. } => part.check(),
-            _ => Ok(()),
+        self.parts().try_for_each(|part| part.check())
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Part> {
+        self.links.iter().flat_map(|link| &link.primitives).filter_map(|primitive| match &primitive.effect {
+            Effect::Image { part, .. } => Some(part),
+            _ => None,
         })
     }
 

@@ -1,21 +1,27 @@
 //! The drawing calls.
 
+mod layers;
 mod paths;
+mod pictures;
 
 use kurbo::{Affine, PathEl, Point, Shape, Stroke};
-use peniko::{BrushRef, Fill};
+use peniko::Fill;
 
+pub use self::layers::MaskKind;
 use crate::drawn::{Drawn, Handle};
 use crate::error::{Fault, SceneError, in_range};
 use crate::gradient::Paint;
 use crate::instance::{Instance, Part, Placed, Slot};
 use crate::layout::MAX_PART_DEPTH;
 use crate::outline::{self, Written};
-use crate::records::{Bounds, Group, LAYER, NONE, Node, POP, PUSH};
+use crate::picture::Ink;
+use crate::records::{Bounds, NONE, PUSH};
 use crate::repeats::Repeats;
 use crate::stamp::{Identity, Stamp, Watch};
 use crate::streams::{NodeInfo, Streams};
 use crate::text::GlyphTable;
+
+const TOO_DEEP: Fault = Fault::TooMany("levels of parts", MAX_PART_DEPTH as u64);
 
 /// An outline that was encoded once, for [`Scene::draw`] to place many times.
 #[derive(Clone, Copy, Debug)]
@@ -64,6 +70,8 @@ pub struct Scene {
     part_depth: u32,
     bounds: Bounds,
     has_depth: bool,
+    crisp_edges: bool,
+    clipped_miters: bool,
     fault: Option<SceneError>,
     identity: Identity,
     /// Shared with clones, on which handles stay good.
@@ -88,6 +96,8 @@ impl Default for Scene {
             part_depth: 0,
             bounds: Bounds::EMPTY,
             has_depth: false,
+            crisp_edges: false,
+            clipped_miters: false,
             fault: None,
             lineage: identity.number(),
             identity,
@@ -129,12 +139,12 @@ impl Scene {
         &mut self,
         rule: Fill,
         transform: Affine,
-        brush: impl Into<BrushRef<'b>>,
+        brush: impl Into<Ink<'b>>,
         brush_transform: Option<Affine>,
         shape: &impl Shape,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
-            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            let paint: Paint = scene.write_paint(brush.into(), &transform, brush_transform.as_ref())?;
             scene.with_path(shape, transform, |scene, path| scene.add_fill(rule, &transform, path, paint))
         })
     }
@@ -145,12 +155,12 @@ impl Scene {
         &mut self,
         stroke: &Stroke,
         transform: Affine,
-        brush: impl Into<BrushRef<'b>>,
+        brush: impl Into<Ink<'b>>,
         brush_transform: Option<Affine>,
         shape: &impl Shape,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
-            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            let paint: Paint = scene.write_paint(brush.into(), &transform, brush_transform.as_ref())?;
             scene.with_path(shape, transform, |scene, path| scene.add_stroke(stroke, &transform, path, paint))
         })
     }
@@ -177,7 +187,7 @@ impl Scene {
         &mut self,
         geometry: Geometry,
         transform: Affine,
-        brush: impl Into<BrushRef<'b>>,
+        brush: impl Into<Ink<'b>>,
         brush_transform: Option<Affine>,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
@@ -186,7 +196,7 @@ impl Scene {
                 geometry.lineage == scene.lineage && own.is_some_and(|own| own.bounds == outline.bounds)
             };
             let outline: Written = geometry.written.filter(known).ok_or(Fault::ForeignHandle("geometry"))?;
-            let paint = Paint::write(&mut scene.streams, brush.into(), &transform, brush_transform.as_ref())?;
+            let paint: Paint = scene.write_paint(brush.into(), &transform, brush_transform.as_ref())?;
             scene.add_outline(outline, &transform, paint)
         })
     }
@@ -201,33 +211,15 @@ impl Scene {
         })
     }
 
-    /// Draws what follows apart, until the matching [`pop`](Self::pop), and then blends it in as one.
-    pub fn push_layer(&mut self, opacity: f32) -> Drawn<'_> {
-        self.add_node(|scene| {
-            in_range([f64::from(opacity)], "opacity")?;
-            let paint: u32 = scene.streams.groups.len() as u32;
-            scene.streams.nodes.push(Node { outline: NONE, paint, flags: PUSH | LAYER, ..Node::default() });
-            scene.streams.node_infos.push(NodeInfo { bounds: Bounds::EVERYTHING, transform: NONE, z: 0.0, id: NONE });
-            scene.open_group((opacity.clamp(0.0, 1.0) * 255.0 + 0.5) as u32);
-            scene.open_layers += 1;
-            scene.layer_depth = scene.layer_depth.max(scene.open_layers);
-            Ok(())
-        })
+    /// Sets whether the fills, strokes and clips that follow go without anti-aliasing. They then cover
+    /// just the pixels whose centres they hold.
+    pub fn set_crisp_edges(&mut self, crisp: bool) {
+        self.crisp_edges = crisp;
     }
 
-    /// Closes the innermost clip or layer.
-    pub fn pop(&mut self) {
-        self.add_node(|scene| {
-            let Nesting { push, parent } = *scene.nestings.get(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
-            let (node, info) = (scene.streams.nodes[push as usize], scene.streams.node_infos[push as usize]);
-            scene.streams.nodes.push(Node { flags: node.flags & !PUSH | POP, ..node });
-            scene.streams.node_infos.push(info);
-            scene.open_layers -= u32::from(node.flags & LAYER != 0);
-            let group: u32 = std::mem::replace(&mut scene.open, parent);
-            let content: Bounds = scene.streams.groups[group as usize].content;
-            scene.cover(content);
-            Ok(())
-        });
+    /// Sets whether the strokes that follow cut a miter off at its limit, rather than bevel it.
+    pub fn set_clipped_miters(&mut self, clipped: bool) {
+        self.clipped_miters = clipped;
     }
 
     /// Places a whole part, by reference.
@@ -345,7 +337,7 @@ impl Scene {
         if instance.part.part_depth >= MAX_PART_DEPTH {
             // Not kept, since even dropping a long chain would overflow the stack.
             instance.part = Self::new().into();
-            return self.fail(Fault::TooMany("levels of parts", MAX_PART_DEPTH.into()), call);
+            return self.fail(TOO_DEEP, call);
         }
         self.part_depth = self.part_depth.max(instance.part.part_depth + 1);
         if let Err(fault) = in_range(instance.transform.as_coeffs(), "transform") {
@@ -357,11 +349,12 @@ impl Scene {
         while let Some(nesting) = self.nestings.get(group as usize) {
             bounds = bounds.intersect(self.streams.node_infos[nesting.push as usize].bounds);
             let content: &mut Bounds = &mut self.streams.groups[group as usize].content;
-            if bounds.is_empty() || content.union(bounds) == *content {
+            // A layer that erases spans everything, whatever the layer around it holds.
+            if bounds.is_empty() || (content.union(bounds) == *content && *content != Bounds::EVERYTHING) {
                 return;
             }
+            self.stream_edits += u64::from(content.union(bounds) != *content);
             *content = content.union(bounds);
-            self.stream_edits += 1;
             group = nesting.parent;
         }
         self.bounds = self.bounds.union(bounds);
@@ -396,27 +389,5 @@ impl Scene {
             Ok(())
         });
         Geometry { lineage: self.lineage, written }
-    }
-
-    /// The last node must be the group's push.
-    fn open_group(&mut self, opacity: u32) {
-        self.nestings.push(Nesting { push: self.streams.nodes.len() as u32 - 1, parent: self.open });
-        self.open = self.streams.groups.len() as u32;
-        self.streams.groups.push(Group { content: Bounds::EMPTY, opacity, padding: 0 });
-    }
-
-    /// Counts `bounds` as content of the innermost open group.
-    #[inline(always)]
-    fn cover(&mut self, mut bounds: Bounds) {
-        let content: &mut Bounds = match self.nestings.get(self.open as usize) {
-            Some(nesting) => {
-                bounds = bounds.intersect(self.streams.node_infos[nesting.push as usize].bounds);
-                &mut self.streams.groups[self.open as usize].content
-            }
-            None => &mut self.bounds,
-        };
-        if !bounds.is_empty() {
-            *content = content.union(bounds);
-        }
     }
 }

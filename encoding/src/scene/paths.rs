@@ -9,7 +9,7 @@ use crate::error::{Fault, in_range};
 use crate::flatten::max_scale;
 use crate::gradient::Paint;
 use crate::outline::{self, SMALLEST_SAFE, Written, elements_of};
-use crate::records::{Bounds, DRAW, EVEN_ODD, KIND, NONE, Node, ON_HOST, POINTED, Style};
+use crate::records::{Bounds, CRISP, DRAW, EVEN_ODD, KIND, NONE, Node, ON_HOST, POINTED, RECT, Style};
 use crate::repeats::{Manner, Sighting};
 use crate::streams::{ExactLinear, NodeInfo, Streams};
 use crate::stroke_outline;
@@ -128,7 +128,8 @@ impl Scene {
     /// The last tag must be the path's marker.
     #[inline(always)]
     pub(super) fn write_stroke(&mut self, stroke: &Stroke, path: &[PathEl]) -> Result<Written, Fault> {
-        let (streams, style): (&mut Streams, Style) = (&mut self.streams, stroke_outline::style_of(stroke)?);
+        let (streams, style): (&mut Streams, Style) =
+            (&mut self.streams, stroke_outline::style_of(stroke, self.clipped_miters)?);
         if style.radius == 0.0 {
             return outline::write_fill(streams, &[], 0);
         }
@@ -143,7 +144,7 @@ impl Scene {
         if !path.is_finite() {
             return Err(Fault::NonFinite("coordinate"));
         }
-        let dashed = DashedOutline::new(path, stroke);
+        let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
         if let Some(dashes) = dashed.retained() {
             return stroke_outline::write(streams, style, dashes.elements());
         }
@@ -168,13 +169,14 @@ impl Scene {
         let bounds: Bounds = outline.bounds.transformed(transform.with_translation(origin));
         let index: usize = streams.exact_transforms.len() - 1;
         let safe: bool = (SMALLEST_SAFE..=1.0 / SMALLEST_SAFE).contains(&streams.exact_transforms[index].scale);
+        let edges: u32 = if self.crisp_edges { outline.flags & !RECT | CRISP } else { outline.flags };
         streams.node_infos.push(NodeInfo { bounds, transform: index as u32, z: 0.0, id: NONE });
         streams.nodes.push(Node {
             origin: origin.into(),
             marker: marker as u32,
             outline: outline.index,
             paint: paint.value,
-            flags: paint.flags | outline.flags | if safe { 0 } else { ON_HOST },
+            flags: paint.flags | edges | if safe { 0 } else { ON_HOST },
         });
         if paint.flags & KIND == DRAW {
             self.cover(bounds);

@@ -102,10 +102,7 @@ fn outline(face: &Face<'_>, key: &FaceKey, id: u32) -> Result<BezPath, Fault> {
 
 /// A fault in the glyph's own scene becomes one of the call that draws it.
 fn part(scene: Scene, id: u32, pixel_bytes: usize) -> Result<Artwork, Fault> {
-    scene.check().map_err(|error| match error {
-        crate::SceneError::Unsupported { feature, .. } => Fault::Unsupported(feature),
-        _ => Fault::BadGlyph(id),
-    })?;
+    scene.check().map_err(|_| Fault::BadGlyph(id))?;
     let bytes: usize = scene.byte_size() + pixel_bytes;
     Ok(Artwork::Color(scene.into(), bytes))
 }

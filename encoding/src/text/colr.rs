@@ -103,19 +103,12 @@ impl ColorPainter for Painter<'_> {
     }
 
     fn push_layer(&mut self, mode: CompositeMode) {
-        push_blended(&mut self.scene, blend_mode(mode));
+        self.scene.push_blend_layer(blend_mode(mode), 1.0);
     }
 
     fn pop_layer(&mut self) {
         self.scene.pop();
     }
-}
-
-fn push_blended(scene: &mut Scene, blend: BlendMode) {
-    if blend != BlendMode::default() {
-        scene.refuse(Fault::Unsupported("a colour glyph with a blend mode"));
-    }
-    scene.push_layer(1.0);
 }
 
 fn affine(Transform { xx, yx, xy, yy, dx, dy }: Transform) -> Affine {

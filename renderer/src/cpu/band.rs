@@ -11,14 +11,16 @@ use fearless_simd::{Level, u32x8};
 use inkfold_encoding::grid::{GRID, GRID_BITS};
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
 use inkfold_encoding::premultiplied;
-use inkfold_encoding::records::{DRAW, EVEN_ODD, GRADIENT, KIND, LAYER, OPAQUE, POP, PUSH};
+use inkfold_encoding::records::{CRISP, GRADIENT, KIND, LAYER, OPACITY, OPAQUE, PICTURE, POP, PUSH, RESTORES, UNCLIPS};
 
 use super::BAND;
 use super::blend::{blend_all, blend_each, blend_layer, blend_masked, faded, write_rows};
 use super::coverage::{Accumulator, Column, CoverageSink, Origin};
+use super::layer::mix_layer;
 use super::order::GridBox;
-use super::plan::{Action, Cover, Plan, Sink, Span};
+use super::plan::{Action, Cover, Ink, Plan, Sink, Span};
 use super::prepare::{BOXED, BandList, Entry, Prepared};
+use super::surfaces::Gallery;
 use crate::{Antialias, Region, RenderParams};
 
 /// Columns of a gradient that are shaded at a time.
@@ -45,6 +47,9 @@ impl<'a> Band<'a> {
     }
 }
 
+/// Where spans find their gradients and pictures.
+type Inks<'a> = (&'a [Prepared], &'a Gallery);
+
 /// One thread's memory.
 #[derive(Debug, Default)]
 pub(super) struct BandPainter {
@@ -53,25 +58,28 @@ pub(super) struct BandPainter {
     pixels: Vec<Column>,
     /// What the open layers hide.
     beneath: Vec<Column>,
+    /// All zeros, but between the spans of [`Ink::Visibility`] and their layer's close.
+    visibility: Vec<Column>,
     shaded: [Column; SHADED],
 }
 
 impl BandPainter {
     #[inline(never)]
-    pub(super) fn paint(&mut self, level: Level, stretches: &[Prepared], params: &RenderParams, band: Band<'_>) {
-        fearless_simd::dispatch!(level, simd => self.paint_with(simd, stretches, params, band));
+    pub(super) fn paint(&mut self, level: Level, inks: Inks<'_>, params: &RenderParams, band: Band<'_>) {
+        fearless_simd::dispatch!(level, simd => self.paint_with(simd, inks, params, band));
     }
 
     #[inline(always)]
-    fn paint_with<S: Simd>(&mut self, simd: S, stretches: &[Prepared], params: &RenderParams, band: Band<'_>) {
+    fn paint_with<S: Simd>(&mut self, simd: S, inks: Inks<'_>, params: &RenderParams, band: Band<'_>) {
         let (width, top): (usize, u32) = (band.rows.width as usize, band.rows.y - band.rows.y % BAND as u32);
         let origin = Origin { left: band.rows.x as i32, top: top as i32 * GRID };
         self.accumulator.fit(width);
         self.pixels.resize(width, Column::default());
+        self.visibility.resize(width, Column::default());
         self.plan.reset(width);
         // The depth within a group that is hidden whole.
         let mut skipping: u32 = 0;
-        for (index, stretch) in stretches.iter().enumerate().rev() {
+        for (index, stretch) in inks.0.iter().enumerate().rev() {
             let list: &BandList = &stretch.bands[band.index];
             for entry in list.entries.iter().rev() {
                 let columns: Range<usize> = columns_of(entry.bounds, origin, width);
@@ -91,7 +99,7 @@ impl BandPainter {
             self.pixels[gap].fill(background);
         }
         for index in (0..self.plan.spans.len()).rev() {
-            self.blend_span(simd, origin, stretches, self.plan.spans[index]);
+            self.blend_span(simd, origin, inks, self.plan.spans[index]);
         }
         write_rows(simd, &self.pixels, (band.rows.y - top) as usize, band.pixels);
     }
@@ -111,72 +119,106 @@ impl BandPainter {
             end: columns.end as u32,
             action: Action::OpenLayer,
             paint: entry.paint,
-            brushes: (flags & GRADIENT != 0).then_some(stretch as u16),
+            ink: match flags & (GRADIENT | PICTURE | LAYER) {
+                GRADIENT => Ink::Gradient(stretch as u16),
+                PICTURE => Ink::Picture,
+                LAYER => Ink::Visibility,
+                _ => Ink::Color,
+            },
             opaque: flags & OPAQUE != 0,
         };
         if flags & LAYER != 0 {
             plan.spans
                 .push(Span { action: if flags & POP != 0 { Action::CloseLayer } else { Action::OpenLayer }, ..span });
             plan.layers = if flags & POP != 0 { plan.layers + 1 } else { plan.layers - 1 };
-            return;
+            if flags & PUSH != 0 || entry.paint & (RESTORES | UNCLIPS) == 0 {
+                return;
+            }
         }
         if flags & PUSH != 0 {
             return plan.close_clip();
         }
         let bounds: Option<GridBox> = (flags & BOXED != 0 && cuts_pixels(entry.bounds, origin)).then_some(entry.bounds);
-        let mut sink = Sink { simd, origin, plan, span, bounds, is_clip: flags & KIND != DRAW };
+        let is_clip: bool = flags & KIND == POP;
+        let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
         let lines = &list.lines[entry.lines.start as usize..entry.lines.end as usize];
         if flags & BOX_ONLY != 0 {
             sink.even(columns.clone(), u32x8::splat(simd, 255));
-        } else if antialias == Antialias::Accurate && flags & CONVEX == 0 {
-            self.accumulator.cover::<S, true>(simd, origin, lines, columns.clone(), flags & EVEN_ODD != 0, &mut sink);
+        } else if antialias == Antialias::Accurate && flags & (CONVEX | CRISP) == 0 {
+            self.accumulator.cover::<S, true>(simd, origin, lines, columns.clone(), flags, &mut sink);
         } else {
-            self.accumulator.cover::<S, false>(simd, origin, lines, columns.clone(), flags & EVEN_ODD != 0, &mut sink);
+            self.accumulator.cover::<S, false>(simd, origin, lines, columns.clone(), flags, &mut sink);
         }
-        if flags & POP != 0 {
+        if is_clip {
             plan.open_clip();
         }
     }
 
     #[inline(always)]
-    fn blend_span<S: Simd>(&mut self, simd: S, origin: Origin, stretches: &[Prepared], span: Span) {
-        let pixels: &mut [Column] = &mut self.pixels[span.start as usize..span.end as usize];
+    fn blend_span<S: Simd>(&mut self, simd: S, origin: Origin, (stretches, gallery): Inks<'_>, span: Span) {
+        let columns: Range<usize> = span.start as usize..span.end as usize;
+        let pixels: &mut [Column] = &mut self.pixels[columns.clone()];
         let (masks, paint): (&[Column], u32x8<S>) = (&self.plan.masks, u32x8::splat(simd, span.paint));
-        match (span.action, span.brushes) {
-            (Action::Paint(cover), Some(stretch)) => {
-                let mut shader =
-                    stretches[usize::from(stretch)].brushes[span.paint as usize].shader(simd, origin.top >> GRID_BITS);
-                for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
-                    let colors: &mut [Column] = &mut self.shaded[..pixels.len().next_multiple_of(2)];
-                    shader.shade(origin.left + (span.start as usize + first) as i32, colors);
-                    if cover == Cover::Full && span.opaque {
-                        pixels.copy_from_slice(&colors[..pixels.len()]);
-                        continue;
-                    }
-                    if cover != Cover::Full {
-                        for (color, index) in colors[..pixels.len()].iter_mut().zip(first..) {
-                            *color = Column::of(faded(color.load(simd), cover.at(simd, masks, index)));
-                        }
-                    }
-                    blend_each(simd, colors, pixels);
-                }
-            }
-            (Action::Paint(Cover::Full), None) if span.opaque => pixels.fill(Column::of(paint)),
-            (Action::Paint(Cover::Varied(first)), None) => {
+        let (left, top): (i32, i32) = (origin.left + span.start as i32, origin.top >> GRID_BITS);
+        match (span.action, span.ink) {
+            (Action::Paint(Cover::Full), Ink::Color) if span.opaque => pixels.fill(Column::of(paint)),
+            (Action::Paint(Cover::Varied(first)), Ink::Color) => {
                 blend_masked(paint, &masks[first as usize..][..pixels.len()], pixels)
             }
-            (Action::Paint(cover), None) => blend_all(faded(paint, cover.at(simd, masks, 0)), pixels),
+            (Action::Paint(cover), Ink::Color) => blend_all(faded(paint, cover.at(simd, masks, 0)), pixels),
+            (Action::Paint(cover), Ink::Gradient(stretch)) => {
+                let mut shader = stretches[usize::from(stretch)].brushes[span.paint as usize].shader(simd, top);
+                for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
+                    let colors: &mut [Column] = &mut self.shaded[..pixels.len().next_multiple_of(2)];
+                    shader.shade(left + first as i32, colors);
+                    if cover == Cover::Full && span.opaque {
+                        pixels.copy_from_slice(&colors[..pixels.len()]);
+                    } else {
+                        blend_shaded(simd, colors, cover.skip(first), masks, pixels);
+                    }
+                }
+            }
+            (Action::Paint(cover), Ink::Picture) => {
+                let shader = gallery.shader(span.paint);
+                for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
+                    let colors: &mut [Column] = &mut self.shaded[..pixels.len()];
+                    shader.shade(left + first as i32, top, colors);
+                    for color in colors.iter_mut().filter(|_| shader.sampler.opacity < 255) {
+                        *color = Column::of(faded(color.load(simd), u32x8::splat(simd, shader.sampler.opacity)));
+                    }
+                    blend_shaded(simd, colors, cover.skip(first), masks, pixels);
+                }
+            }
+            (Action::Paint(cover), Ink::Visibility) => {
+                for (index, visible) in self.visibility[columns].iter_mut().enumerate() {
+                    *visible = Column::of(cover.at(simd, masks, index));
+                }
+            }
             (Action::OpenLayer, _) => {
                 self.beneath.extend_from_slice(pixels);
                 pixels.fill(Column::default());
             }
             (Action::CloseLayer, _) => {
                 let saved: usize = self.beneath.len() - pixels.len();
-                blend_layer(paint, &self.beneath[saved..], pixels);
+                if span.paint <= OPACITY {
+                    blend_layer(paint, &self.beneath[saved..], pixels);
+                } else {
+                    mix_layer(simd.level(), span.paint, &self.beneath[saved..], &mut self.visibility[columns], pixels);
+                }
                 self.beneath.truncate(saved);
             }
         }
     }
+}
+
+#[inline(always)]
+fn blend_shaded<S: Simd>(simd: S, colors: &mut [Column], cover: Cover, masks: &[Column], pixels: &mut [Column]) {
+    if cover != Cover::Full {
+        for (index, color) in colors[..pixels.len()].iter_mut().enumerate() {
+            *color = Column::of(faded(color.load(simd), cover.at(simd, masks, index)));
+        }
+    }
+    blend_each(simd, colors, pixels);
 }
 
 #[inline(always)]

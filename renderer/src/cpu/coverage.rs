@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
-use inkfold_encoding::grid::{AREA_BITS, GRID, GRID_BITS};
+use inkfold_encoding::grid::{AREA_BITS, GRID, GRID_BITS, SAMPLE_NUDGE};
+use inkfold_encoding::records::{CRISP, EVEN_ODD};
 
 use super::BAND;
 use super::runs::Columns;
@@ -76,15 +77,19 @@ impl Accumulator {
         origin: Origin,
         lines: &[Line],
         columns: Range<usize>,
-        even_odd: bool,
+        flags: u32,
         sink: &mut impl CoverageSink<S>,
     ) {
-        let narrow: bool = columns.len() <= NARROW;
+        let (narrow, even_odd): (bool, bool) = (columns.len() <= NARROW, flags & EVEN_ODD != 0);
         if SAMPLED {
             self.samples.begin(self.changes.len());
         }
         for line in lines {
-            let touched: Range<usize> = self.add_line(simd, origin, line, &columns);
+            let touched: Range<usize> = if !SAMPLED && flags & CRISP != 0 {
+                self.add_crisp_line(origin, line, &columns)
+            } else {
+                self.add_line(simd, origin, line, &columns)
+            };
             if !narrow && !touched.is_empty() {
                 self.touched.insert(touched.clone());
             }
@@ -98,7 +103,7 @@ impl Accumulator {
             let start: usize = if narrow { at } else { self.touched.next(true, at..columns.end) };
             if start > at {
                 let coverage: u32x8<S> = apply_rule(area, even_odd);
-sink.even(at..start, if SAMPLED { self.samples.correct(coverage) } else { coverage });
+                sink.even(at..start, if SAMPLED { self.samples.correct(coverage) } else { coverage });
             }
             at = if narrow { columns.end } else { self.touched.next(false, start..columns.end) };
             if start < at {
@@ -109,7 +114,7 @@ sink.even(at..start, if SAMPLED { self.samples.correct(coverage) } else { covera
                     *coverage = Column::of(apply_rule(area, even_odd));
                     if SAMPLED {
                         self.samples.advance(simd, column, area, even_odd);
-*coverage = Column::of(self.samples.correct(coverage.load(simd)));
+                        *coverage = Column::of(self.samples.correct(coverage.load(simd)));
                     }
                 }
                 sink.varied(start..at);
@@ -118,6 +123,26 @@ sink.even(at..start, if SAMPLED { self.samples.correct(coverage) } else { covera
         if !narrow {
             self.touched.clear_around(columns);
         }
+    }
+
+    /// As [`add_line`](Self::add_line), but counts only the pixels' centres.
+    #[cold]
+    fn add_crisp_line(&mut self, origin: Origin, &Line { from, to }: &Line, columns: &Range<usize>) -> Range<usize> {
+        let (top, bottom, change): ([i32; 2], [i32; 2], i32) =
+            if to[1] > from[1] { (from, to, WHOLE_AREA) } else { (to, from, -WHOLE_AREA) };
+        let slope: f64 = f64::from(bottom[0] - top[0]) / f64::from(bottom[1] - top[1]);
+        let (mut first, mut past): (usize, usize) = (columns.end, 0);
+        for (row, y) in (origin.top + GRID / 2..).step_by(GRID as usize).take(BAND).enumerate() {
+            let x: f64 =
+                f64::from(top[0] + GRID / 2) + slope * (f64::from(y) - f64::from(top[1])) + f64::from(SAMPLE_NUDGE);
+            let column: usize =
+                ((x / f64::from(GRID)).floor() - f64::from(origin.left)).max(columns.start as f64) as usize;
+            if top[1] < y && y <= bottom[1] && column < columns.end {
+                self.changes[column].0[row] = self.changes[column].0[row].wrapping_add_signed(change);
+                (first, past) = (first.min(column), past.max(column + 1));
+            }
+        }
+        first..past
     }
 
     /// Returns the columns that it changed.

@@ -8,16 +8,19 @@ mod band;
 mod blend;
 mod coverage;
 mod gradient;
+mod layer;
 pub(crate) mod mix;
 mod order;
+mod picture;
 mod plan;
 mod prepare;
 mod runs;
 mod samples;
+mod surfaces;
 mod trace;
 
 use std::num::NonZeroUsize;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use fearless_simd::Level as SimdLevel;
 use image::RgbaImage;
@@ -27,7 +30,10 @@ use rayon::prelude::*;
 
 use self::band::{Band, BandPainter};
 use self::order::PaintOrder;
-use self::prepare::Prepared;
+use self::prepare::{Prepared, Sources};
+use self::surfaces::Gallery;
+pub(crate) use self::surfaces::Workshop;
+use crate::offscreen::{Pictures, Surface};
 use crate::{Region, RenderError, RenderParams, pixels};
 
 /// Rows in a band, and lanes in a column.
@@ -37,35 +43,24 @@ const STRETCHES_PER_THREAD: usize = 3;
 /// Work below which one thread is done before others would wake, in segments or their worth of pixels.
 const WORK_FOR_THREADS: u64 = 400;
 
+/// A region whose surfaces have more texels than this is drawn in halves.
+const MOST_TEXELS: u64 = 1 << 26;
+
 /// Draws scenes without a GPU. It keeps its memory from frame to frame.
 #[derive(Debug)]
 pub struct CpuRenderer {
-    level: SimdLevel,
-    threads: Threads,
+    workshop: Workshop,
+    /// Without one, it works on the pool that the call is made in.
+    pool: Option<Arc<rayon::ThreadPool>>,
     layout: Layout,
     order: PaintOrder,
     stretches: Vec<Prepared>,
     painters: Mutex<Vec<BandPainter>>,
 }
 
-#[derive(Debug)]
-enum Threads {
-    One,
-    /// Those of the rayon pool that the call is made in.
-    Ambient,
-    Own(rayon::ThreadPool),
-}
-
 impl Default for CpuRenderer {
     fn default() -> Self {
-        Self {
-            level: SimdLevel::new(),
-            threads: Threads::Ambient,
-            layout: Layout::default(),
-            order: PaintOrder::default(),
-            stretches: Vec::new(),
-            painters: Mutex::default(),
-        }
+        Self::in_workshop(Workshop::default())
     }
 }
 
@@ -75,19 +70,27 @@ impl CpuRenderer {
         Self::default()
     }
 
+    fn in_workshop(workshop: Workshop) -> Self {
+        let (layout, order, stretches, painters) = Default::default();
+        Self { workshop, pool: None, layout, order, stretches, painters }
+    }
+
     /// Works on so many threads of its own; or, for 1, only on the caller's.
     ///
     /// # Errors
     /// If the threads cannot be started.
-    pub fn with_threads(self, count: NonZeroUsize) -> Result<Self, RenderError> {
+    pub fn with_threads(mut self, count: NonZeroUsize) -> Result<Self, RenderError> {
         let pool = || rayon::ThreadPoolBuilder::new().num_threads(count.get()).build().map_err(std::io::Error::other);
-        Ok(Self { threads: if count.get() == 1 { Threads::One } else { Threads::Own(pool()?) }, ..self })
+        self.workshop.parallel = count.get() > 1;
+        self.pool = self.workshop.parallel.then(pool).transpose()?.map(Arc::new);
+        Ok(self)
     }
 
     /// Uses another SIMD level, which changes only the speed.
     #[must_use]
-    pub fn with_simd_level(self, level: SimdLevel) -> Self {
-        Self { level, ..self }
+    pub fn with_simd_level(mut self, level: SimdLevel) -> Self {
+        self.workshop.level = level;
+        self
     }
 
     /// Draws the region into an image with straight alpha.
@@ -102,50 +105,61 @@ impl CpuRenderer {
     ///
     /// # Errors
     /// If the scene or the parameters are at fault, or `pixels` is not the size of the region.
-    /// `pixels` is then left as it was.
     pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        pixels::check_buffer(pixels, params.checked_region()?)?;
+        self.workshop.end_frame();
+        match self.pool.clone() {
+            Some(pool) => pool.install(|| self.draw(scene, params, pixels)),
+            None => self.draw(scene, params, pixels),
+        }
+    }
+
+    fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
-        pixels::check_buffer(pixels, region)?;
         self.layout.update(scene)?;
+        let pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &self.layout, params);
+        let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
+        if region.height as usize > 8 * BAND && !pictures.as_ref().is_ok_and(fits) {
+            let rows: u32 = region.height.div_ceil(2);
+            let mut halves =
+                region.pieces(region.width, rows).zip(pixels.chunks_mut(rows as usize * region.width as usize * 4));
+            return halves.try_for_each(|(half, pixels)| self.draw(scene, &params.with_region(half), pixels));
+        }
+        let gallery: Gallery = self.workshop.gallery(pictures?)?;
         self.order.update(scene, &self.layout, params);
         let work: u64 = self.order.work() + u64::from(region.width) * u64::from(region.height) / 1024;
         let threads: usize = if work < WORK_FOR_THREADS { 1 } else { self.thread_count() };
         let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };
         self.stretches.resize_with(count, Prepared::default);
 
-        let Self { level, layout, order, stretches, painters, .. } = self;
+        let Self { workshop, layout, order, stretches, painters, .. } = self;
         let painters: &Mutex<Vec<BandPainter>> = painters;
+        let sources = Sources { scene, layout, order, pictures: &gallery.pictures };
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
-            stretch.prepare(*level, (scene, layout, order), order.stretch(index, count), params, region)
+            stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region)
         };
         let paint = |stretches: &[Prepared], band: Band<'_>| {
             let idle = || painters.lock().unwrap_or_else(PoisonError::into_inner);
             let mut painter: BandPainter = idle().pop().unwrap_or_default();
-            painter.paint(*level, stretches, params, band);
+            painter.paint(workshop.level, (stretches, &gallery), params, band);
             idle().push(painter);
         };
         let bands: Vec<Band<'_>> = Band::split(region, pixels);
         if threads == 1 {
             stretches.iter_mut().enumerate().try_for_each(prepare)?;
             bands.into_iter().for_each(|band| paint(stretches, band));
-            return Ok(());
-        }
-        let in_parallel = || -> Result<(), RenderError> {
+        } else {
             stretches.par_iter_mut().enumerate().with_max_len(1).try_for_each(prepare)?;
             bands.into_par_iter().with_max_len(1).for_each(|band| paint(stretches, band));
-            Ok(())
-        };
-        match &self.threads {
-            Threads::Own(pool) => pool.install(in_parallel),
-            _ => in_parallel(),
         }
+        Ok(())
     }
 
     pub(crate) fn thread_count(&self) -> usize {
-        match &self.threads {
-            Threads::One => 1,
-            Threads::Ambient => rayon::current_num_threads(),
-            Threads::Own(pool) => pool.current_num_threads(),
+        match &self.pool {
+            Some(pool) => pool.current_num_threads(),
+            None if self.workshop.parallel => rayon::current_num_threads(),
+            None => 1,
         }
     }
 

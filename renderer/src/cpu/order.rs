@@ -103,7 +103,7 @@ impl PaintOrder {
                 let outer: Affine = params.view * run.transform;
                 let content: Bounds = streams.groups[node.paint as usize].content;
                 let margin = f64::from(BOX_MARGIN);
-                let shows: bool = !content.is_empty() && streams.groups[node.paint as usize].opacity > 0;
+                let shows: bool = !content.is_empty() && streams.groups[node.paint as usize].blending > 0;
                 let mut own: GridBox = if shows {
                     GridBox::of(content.under(outer).inflate(margin, margin).expand())
                 } else {

@@ -33,7 +33,7 @@ impl Cover {
 
     /// Without its first columns.
     #[inline(always)]
-    fn skip(self, columns: usize) -> Self {
+    pub(super) fn skip(self, columns: usize) -> Self {
         if let Self::Varied(first) = self { Self::Varied(first + columns as u32) } else { self }
     }
 }
@@ -45,6 +45,17 @@ pub(super) enum Action {
     CloseLayer,
 }
 
+/// What a span's paint is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ink {
+    Color,
+    /// A brush of this stretch.
+    Gradient(u16),
+    Picture,
+    /// None: the span tells the layer that closes next how much the clips leave of it.
+    Visibility,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span {
     pub(super) start: u32,
@@ -52,8 +63,7 @@ pub(super) struct Span {
     pub(super) action: Action,
     /// As in the entry.
     pub(super) paint: u32,
-    /// The stretch that holds its brush, or `None` for a colour.
-    pub(super) brushes: Option<u16>,
+    pub(super) ink: Ink,
     pub(super) opaque: bool,
 }
 

@@ -6,13 +6,14 @@ use fearless_simd::Level;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::{Layout, Run};
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
-use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, Node, ONE_SUBPATH, PUSH, STROKE};
+use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, NONE, Node, ONE_SUBPATH, PICTURE, PUSH, STROKE};
 use inkfold_encoding::{Scene, Streams};
 
 use super::gradient::Brush;
 use super::order::{GridBox, Item, PaintOrder, own_box};
 use super::trace::{BAND_GRID_BITS, Line, Tracer, is_convex};
 use crate::magnify::{Lens, Magnified, Strain, magnify, magnify_gradient};
+use crate::offscreen::Pictures;
 use crate::{Antialias, Region, RenderError, RenderParams};
 
 /// In an entry's flags: a clip's box cuts into its own, and so limits its coverage.
@@ -23,7 +24,7 @@ pub(super) const BOXED: u32 = 1 << 12;
 pub(super) struct Entry {
     /// Within the clips and the image.
     pub(super) bounds: GridBox,
-    /// A colour, the index of a brush, or a layer's opacity.
+    /// A colour, the index of a brush or a sampler, or a layer's blending.
     pub(super) paint: u32,
     pub(super) flags: u32,
     pub(super) lines: Range<u32>,
@@ -42,6 +43,15 @@ pub(super) struct Prepared {
     pub(super) brushes: Vec<Brush>,
 }
 
+/// What a frame is prepared from.
+#[derive(Clone, Copy)]
+pub(super) struct Sources<'a> {
+    pub(super) scene: &'a Scene,
+    pub(super) layout: &'a Layout,
+    pub(super) order: &'a PaintOrder,
+    pub(super) pictures: &'a Pictures,
+}
+
 /// What the nodes of one run share.
 struct Placement<'a> {
     streams: &'a Streams,
@@ -49,6 +59,9 @@ struct Placement<'a> {
     outer: Affine,
     outer_scale: f64,
     lenses: [Lens; 2],
+    pictures: &'a Pictures,
+    /// From a node's index in the part to that in the whole scene, wrapping.
+    shift: u32,
 }
 
 impl Prepared {
@@ -56,7 +69,7 @@ impl Prepared {
     pub(super) fn prepare(
         &mut self,
         level: Level,
-        (scene, layout, order): (&Scene, &Layout, &PaintOrder),
+        Sources { scene, layout, order, pictures }: Sources<'_>,
         items: &[Item],
         params: &RenderParams,
         region: Region,
@@ -77,6 +90,8 @@ impl Prepared {
                 outer,
                 outer_scale: Lens::of_placement(outer).scale,
                 lenses: [Lens::of_placement(run.transform), view_lens],
+                pictures,
+                shift: run.first.wrapping_sub(run.nodes.start),
             };
             fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, order, region, params))?;
         }
@@ -110,19 +125,27 @@ impl Prepared {
         let streams: &Streams = placement.streams;
         let Node { outline, mut paint, mut flags, .. } = streams.nodes[index];
         let transform: Affine = placement.outer * streams.node_transform(index);
-        let (own, box_only): (GridBox, bool) =
-            if flags & LAYER != 0 { (clip, true) } else { own_box(streams, index, transform) };
+        let (mut own, box_only): (GridBox, bool) =
+            if outline == NONE { (clip, true) } else { own_box(streams, index, transform) };
+        if flags & PICTURE != 0 {
+            let Pictures { nodes, samplers, .. } = placement.pictures;
+            let Ok(found) = nodes.binary_search(&placement.shift.wrapping_add(index as u32)) else { return Ok(()) };
+            paint = found as u32;
+            if outline == NONE {
+                own = GridBox::of(samplers[found].bounds.to_rect());
+            }
+        }
         let bounds: GridBox = own.intersect(clip);
         let visible: GridBox = bounds.intersect(region);
         let is_clip: bool = flags & KIND != DRAW && flags & LAYER == 0;
         // A rectangular clip is only a box, which the paint order has applied.
-        if visible.is_empty() || (is_clip && box_only) || (flags & (KIND | GRADIENT) == DRAW && paint == 0) {
+        if visible.is_empty() || (is_clip && box_only) || (flags & (KIND | GRADIENT | PICTURE) == DRAW && paint == 0) {
             return Ok(());
         }
         let on_host: bool =
             placement.lenses.into_iter().fold(Strain::of_node(streams, index), Strain::under).needs_host();
         if flags & LAYER != 0 {
-            paint = streams.groups[paint as usize].opacity;
+            paint = streams.groups[paint as usize].blending;
         } else if flags & GRADIENT != 0 {
             let local = on_host.then(|| magnify_gradient(streams, index, placement.outer, params.whole().to_rect()));
             let local: Option<Brush> = local.flatten().as_ref().and_then(Brush::in_pixels);

@@ -27,10 +27,4 @@ pub(crate) use self::{
     op::{Op, Sum},
     plan::{Fill, Step, View},
 };
-#[allow(unused_imports, reason = "no layer has a filter yet")]
-pub(crate) use self::{
-    plan::{FilterPlan, Source},
-    rect::PixelRect,
-    run::run,
-    surface::Pixmap,
-};
+pub(crate) use self::{plan::FilterPlan, rect::PixelRect, run::run, surface::Pixmap};

@@ -5,7 +5,7 @@
 //! hold premultiplied RGBA8, row by row.
 
 use inkfold_encoding::filter::Filter;
-use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
+use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::{Part, premultiplied};
 
 use super::graph::{Graph, Id, Kind};
@@ -100,11 +100,6 @@ impl FilterPlan {
         plan.list(graph, &needs, result);
         plan.free_surfaces()?;
         Ok(Some(plan))
-    }
-
-    /// From the result's pixels, counted from its corner, to the image's.
-    pub(crate) fn to_image(&self) -> Affine {
-        self.upright_to_image.pre_translate(Vec2::new(self.result.min[0].into(), self.result.min[1].into()))
     }
 
     /// Whether the GPU can run every step.

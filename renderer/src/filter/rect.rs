@@ -12,7 +12,7 @@ const FARTHEST: i32 = 1 << 29;
 const SNAP: f64 = 1.0 / 512.0;
 
 /// The pixels from `min` up to, but without, `max`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct PixelRect {
     pub(crate) min: [i32; 2],
     pub(crate) max: [i32; 2],

@@ -38,9 +38,28 @@ impl Arena {
         self.ranges.free_range(range);
     }
 
+    /// In bytes.
+    pub(super) fn available(&self) -> u64 {
+        self.ranges.total_available()
+    }
+
+    /// Where the last allocated range ends.
+    pub(super) fn end(&self) -> u64 {
+        self.ranges.allocated_ranges().last().map_or(0, |range| range.end)
+    }
+
     /// Resizes the buffer, if it must, to hold every allocated range.
     pub(super) fn fit(&mut self, device: &Device, encoder: &mut CommandEncoder) -> Result<(), RenderError> {
-        let end: u64 = self.ranges.allocated_ranges().last().map_or(0, |range| range.end);
+        self.fit_to(device, encoder, self.end())
+    }
+
+    /// Likewise, to hold everything up to `end`.
+    pub(super) fn fit_to(
+        &mut self,
+        device: &Device,
+        encoder: &mut CommandEncoder,
+        end: u64,
+    ) -> Result<(), RenderError> {
         if let Some(size) = resized(self.buffer.size(), end) {
             let size: u64 = size.min(self.ranges.initial_range().end);
             let old: Buffer = std::mem::replace(&mut self.buffer, storage_buffer(device, self.what, size)?);

@@ -172,7 +172,8 @@ mod tests {
             assert_eq!(commands.slots(), slots);
             assert_eq!(Some(commands.list.len() as u32), jobs.iter().map(FilterJob::slots).max());
             queue.write_buffer(&texels, 0, bytemuck::cast_slice(&words));
-            queue.write_buffer(&commands.uniforms, 0, &commands.upload().bytes);
+            let crate::gpu::upload::Data::Bytes(uniforms) = commands.upload().data else { unreachable!() };
+            queue.write_buffer(&commands.uniforms, 0, &uniforms);
             let mut encoder = device.create_command_encoder(&Default::default());
             let mut pass = encoder.begin_compute_pass(&Default::default());
             for command in &commands.list {

@@ -7,22 +7,25 @@ use inkfold_encoding::kurbo::{Affine, Vec2};
 use inkfold_encoding::layout::Layout;
 use inkfold_encoding::passes::Frame;
 use inkfold_encoding::{Scene, Stamp, premultiplied};
-use wgpu::{Buffer, CommandEncoder};
+use wgpu::{Buffer, CommandEncoder, TextureView};
 
 use super::commands::{Command, Commands};
 use super::order::has_families;
 use super::passes::Placed;
 use super::resident::{Pending, Resident};
 use super::retained::Retained;
-use super::schedule::Features;
+use super::schedule::{Features, halves};
 use super::statistics::{Statistics, Timer};
+use super::surfaces::Gallery;
 use super::survey::Viewed;
+use super::texels::Texels;
 use super::upload::Write;
 use super::{GpuRenderer, Stage, Target};
 use crate::kernel::{UNIFORM_STRIDE, compile};
+use crate::offscreen::Pictures;
 use crate::{Antialias, Region, RenderError, RenderParams};
 
-/// Scenes that stay resident while others are drawn.
+/// Scenes that stay resident while others are drawn. So do all that so many frames have used.
 const MOST_RETAINED: usize = 8;
 
 /// Who watches the passes.
@@ -40,6 +43,17 @@ pub(super) struct Recorded {
     pub(super) groups: bool,
 }
 
+/// Where a scene's pixels go.
+#[derive(Clone, Copy)]
+pub(super) struct Destination<'a> {
+    pub(super) view: &'a TextureView,
+    /// Added to a pixel to get its texel.
+    pub(super) offset: [i32; 2],
+    /// The first word and the width of a surface in the texels; or zeros, to draw into `view`.
+    pub(super) base: u32,
+    pub(super) stride: u32,
+}
+
 impl GpuRenderer {
     /// Without a target, stops after the stages.
     pub(super) fn record_frame(
@@ -55,26 +69,16 @@ impl GpuRenderer {
         if self.uploader.take_abandoned() {
             self.forget_scenes()?;
         }
-        loop {
+        let destination: Option<Destination<'_>> = target.map(|Target { view, origin }| {
+            let offset: [i32; 2] = [origin[0] as i32 - region.x as i32, origin[1] as i32 - region.y as i32];
+            Destination { view, offset, base: 0, stride: 0 }
+        });
+        let held_before: u64 = self.statistics.scene_bytes + self.statistics.scratch_bytes;
+        let recorded: Recorded = loop {
             let crowded: bool = !self.retained.is_empty();
-            let start = Instant::now();
-            let mut retained: Retained = self.take_retained(scene);
-            // Held apart, since uploads borrow its parts while the rest changes.
-            let mut layout: Layout = std::mem::take(&mut retained.layout);
-            let changed: bool = match layout.update(scene) {
-                Ok(changed) => changed,
-                Err(fault) => {
-                    retained.release(&mut self.resident);
-                    return Err(fault.into());
-                }
-            };
-            let inputs = Inputs { scene, layout: &layout, changed, params, region, target, start };
-            match self.record_retained(encoder, &mut retained, inputs, &mut observer) {
-                Ok(recorded) => {
-                    retained.layout = layout;
-                    self.retained.push(retained);
-                    return Ok(recorded);
-                }
+            self.statistics = Statistics::default();
+            match self.record_scene(encoder, scene, params, destination, &mut observer) {
+                Ok(recorded) => break recorded,
                 Err(error) => {
                     // Some uploads are noted as done, and never will be.
                     self.forget_scenes()?;
@@ -83,12 +87,80 @@ impl GpuRenderer {
                     }
                 }
             }
+        };
+        self.end_frame(held_before);
+        Ok(recorded)
+    }
+
+    /// Lets go of what has been idle, and counts what is left.
+    fn end_frame(&mut self, held_before: u64) {
+        self.retained.iter_mut().for_each(|retained| retained.idle = retained.idle.saturating_add(1));
+        let surplus: usize = self.retained.len().saturating_sub(MOST_RETAINED);
+        for stale in self.retained.extract_if(..surplus, |retained| retained.idle as usize > MOST_RETAINED) {
+            stale.release(&mut self.resident);
         }
+        self.texels.end_frame();
+        self.uploader.end_frame();
+        self.workshop.end_frame();
+        let Resident { tags, points, heap, .. } = &self.resident;
+        let orders: u64 = self.retained.iter().map(|retained| retained.order.size()).sum();
+        self.statistics.scene_bytes =
+            [tags, points, heap, &self.texels.arena].map(|arena| arena.buffer.size()).iter().sum();
+        self.statistics.scratch_bytes = self.passes.size() + self.uniforms.size() + orders;
+        if held_before != self.statistics.scene_bytes + self.statistics.scratch_bytes {
+            self.passes.forget_bindings();
+        }
+    }
+
+    /// The frame's own scene, or that of an off-screen pass, with the passes that its pictures need.
+    pub(super) fn record_scene(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        params: &RenderParams,
+        destination: Option<Destination<'_>>,
+        observer: &mut Observer<'_>,
+    ) -> Result<Recorded, RenderError> {
+        let (mut start, region): (Instant, Region) = (Instant::now(), params.checked_region()?);
+        let mut retained: Box<Retained> = self.take_retained(scene);
+        retained.changed |= retained.layout.update(scene)?;
+        let mut gallery = Gallery::default();
+        if retained.layout.has_pictures {
+            let pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params);
+            // Its parts must count as needed while other scenes are recorded.
+            self.retained.push(retained);
+            let fits = |renderer: &mut Self| pictures.as_ref().is_ok_and(|pictures| renderer.has_room_for(pictures));
+            if destination.is_some_and(|destination| destination.stride == 0) && !fits(self) {
+                self.texels.forget_images();
+            }
+            if let Some([first, second]) = halves(region).filter(|_| destination.is_some() && !fits(self)) {
+                self.record_scene(encoder, scene, &params.with_region(first), destination, observer)?;
+                return self.record_scene(encoder, scene, &params.with_region(second), destination, observer);
+            }
+            self.statistics.plan_time += start.elapsed();
+            gallery = match (pictures?, destination) {
+                (pictures, Some(Destination { view, .. })) => {
+                    self.record_surfaces(encoder, pictures, view, observer)?
+                }
+                (Pictures { nodes, samplers, .. }, None) => Gallery { nodes, samplers, ranges: Vec::new() },
+            };
+            (start, retained) = (Instant::now(), self.take_retained(scene));
+        }
+        self.texels.fit(&self.device, encoder)?;
+        // Held apart, since uploads borrow its parts while the rest changes.
+        let layout: Layout = std::mem::take(&mut retained.layout);
+        let inputs = Inputs { scene, layout: &layout, gallery: &gallery, params, region, destination, start };
+        let recorded: Recorded = self.record_retained(encoder, &mut retained, inputs, observer)?;
+        retained.layout = layout;
+        self.retained.push(retained);
+        gallery.ranges.into_iter().for_each(|range| self.texels.arena.free(range));
+        Ok(recorded)
     }
 
     fn forget_scenes(&mut self) -> Result<(), RenderError> {
         self.retained.clear();
         self.resident = Resident::new(&self.device)?;
+        self.texels = Texels::new(&self.device)?;
         Ok(())
     }
 
@@ -99,16 +171,18 @@ impl GpuRenderer {
     }
 
     /// What is kept for `scene`; or else for one that has ended, whose memory it can reuse.
-    fn take_retained(&mut self, scene: &Scene) -> Retained {
+    fn take_retained(&mut self, scene: &Scene) -> Box<Retained> {
         let watch = scene.watch();
-        let found: Option<usize> = (self.retained.iter().position(|retained| retained.watch == watch))
-            .or_else(|| self.retained.iter().position(|retained| retained.watch.has_ended()))
-            .or((self.retained.len() >= MOST_RETAINED).then_some(0));
-        let mut retained: Retained = found.map(|index| self.retained.remove(index)).unwrap_or_default();
-        retained.watch = watch;
-        for ended in self.retained.extract_if(.., |retained| retained.watch.has_ended()) {
-            ended.release(&mut self.resident);
-        }
+        let mut retained: Box<Retained> = match self.retained.iter().position(|retained| retained.watch == watch) {
+            Some(index) => self.retained.remove(index),
+            None => {
+                let mut ended = self.retained.extract_if(.., |retained| retained.watch.has_ended());
+                let first: Option<Box<Retained>> = ended.next();
+                ended.for_each(|ended| ended.release(&mut self.resident));
+                first.unwrap_or_default()
+            }
+        };
+        (retained.watch, retained.idle) = (watch, 0);
         retained
     }
 
@@ -116,21 +190,30 @@ impl GpuRenderer {
         &mut self,
         encoder: &mut CommandEncoder,
         retained: &mut Retained,
-        Inputs { scene, layout, changed, params, region, target, start }: Inputs<'_>,
+        Inputs { scene, layout, gallery, params, region, destination, start }: Inputs<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<Recorded, RenderError> {
-        let held_before: u64 = self.statistics.scene_bytes + self.statistics.scratch_bytes;
         let (overlay, schedules);
         let mut pending = Pending::default();
+        let changed: bool = std::mem::take(&mut retained.changed);
         if changed {
+            self.resident.has_garbage |= !retained.parts.is_empty();
             retained.parts = layout.parts(scene).map(Scene::streams_stamp).collect();
         }
-        if changed || self.statistics.host_outlines > 0 {
-            let parts = self.retained.iter().chain([&*retained]).flat_map(|retained| retained.parts.iter().copied());
-            self.resident.keep_only(&parts.collect::<HashSet<Stamp>>());
+        if std::mem::take(&mut self.resident.has_garbage) {
+            let parts = self.retained.iter().flat_map(|retained| &retained.parts).chain(&retained.parts);
+            self.resident.keep_only(&parts.copied().collect::<HashSet<Stamp>>());
         }
         if changed {
             retained.sync(scene, layout, &mut self.resident, &mut pending)?;
+        }
+        if layout.has_pictures {
+            self.resident.update(&mut retained.sampler_nodes, gallery.nodes.clone(), &mut pending)?;
+            self.resident.update(
+                &mut retained.sampler_records,
+                bytemuck::cast_slice(&gallery.samplers).to_vec(),
+                &mut pending,
+            )?;
         }
 
         // A view that flattens the plane leaves only the background.
@@ -148,16 +231,18 @@ impl GpuRenderer {
         let mut override_part: u32 = 0;
         if let Some(overlay) = &overlay {
             override_part = self.resident.part(&overlay.scene, &mut pending)?.0;
+            self.resident.has_garbage = true;
             self.resident.update(&mut retained.override_nodes, overlay.nodes.clone(), &mut pending)?;
         }
         let mut writes: Vec<Write<'_>> = self.resident.commit(&self.device, encoder, pending)?;
         let planned = Instant::now();
 
-        let origin: [u32; 2] = target.map_or([0; 2], |target| target.origin);
         let frame = Frame {
             view: params.view.into(),
             anchor: anchor.into(),
-            texel_offset: [origin[0] as i32 - region.x as i32, origin[1] as i32 - region.y as i32],
+            samplers: gallery.nodes.len() as u32,
+            sampler_nodes: retained.sampler_nodes.address(),
+            sampler_records: retained.sampler_records.address(),
             background: premultiplied(params.background),
             accurate: u32::from(params.antialias == Antialias::Accurate),
             nodes: features.nodes,
@@ -175,72 +260,83 @@ impl GpuRenderer {
         };
         let frames: u64 =
             1 + schedules.iter().map(|plan| 1 + u64::from(plan.windows) * u64::from(plan.rounds)).sum::<u64>();
-        let mut commands = Commands::new(self.uniforms.fit::<[u8; UNIFORM_STRIDE as usize]>(
-            &self.device,
-            "the passes' uniforms",
-            frames,
-        )?);
+        let mut commands: Commands = self.commands(frames)?;
         commands.frame(&frame);
         self.passes.reserve(layout.nodes, &schedules)?;
         let moves: Buffer =
             retained.order.record(&mut self.passes, &mut commands, shown, &self.resident.heap.buffer, &mut writes)?;
         retained.order.stale |= flat;
         let placed: Placed = self.passes.place(&mut commands, &mut self.resident, &features, &moves)?;
-        if let Some(target) = target {
-            self.passes.rasterize(
-                &mut commands,
-                &self.resident,
-                &placed,
-                &features,
-                &frame,
-                &schedules,
-                target.view,
-            )?;
+        if let Some(Destination { view, offset, base, stride }) = destination {
+            let frame = Frame { texel_offset: offset, target_base: base, target_stride: stride, ..frame };
+            let target = (view, &self.texels.arena.buffer);
+            self.passes.rasterize(&mut commands, &self.resident, &placed, &features, &frame, &schedules, target)?;
         }
-        compile(commands.dispatches())?;
-        let listed = Instant::now();
-
-        let uploaded_bytes: u64 = writes.iter().map(|write| write.data.size() as u64).sum();
-        writes.push(commands.upload());
-        self.uploader.record(&self.device, encoder, &writes)?;
-        let uploaded = Instant::now();
-        record_commands(encoder, &commands.list, observer);
-
-        let Resident { tags, points, heap, .. } = &self.resident;
-        let orders: u64 = self.retained.iter().chain([&*retained]).map(|retained| retained.order.size()).sum();
-        self.statistics = Statistics {
-            uploaded_bytes,
-            scene_bytes: tags.buffer.size() + points.buffer.size() + heap.buffer.size(),
-            scratch_bytes: self.passes.size() + self.uniforms.size() + orders,
-            host_outlines: frame.overrides,
-            regions: schedules.len() as u32,
-            windows: schedules.iter().map(|plan| plan.windows).max().unwrap_or(0),
-            rounds: schedules.iter().map(|plan| plan.rounds).max().unwrap_or(0),
-            dispatches: commands.dispatches().count() as u32,
-            plan_time: planned - start,
-            upload_time: uploaded - listed,
-            record_time: (listed - planned) + uploaded.elapsed(),
-        };
-        if held_before != self.statistics.scene_bytes + self.statistics.scratch_bytes {
-            self.passes.forget_bindings();
-        }
+        let statistics: &mut Statistics = &mut self.statistics;
+        statistics.host_outlines += frame.overrides;
+        statistics.regions += schedules.len() as u32;
+        statistics.windows = schedules.iter().map(|plan| plan.windows).fold(statistics.windows, u32::max);
+        statistics.rounds = schedules.iter().map(|plan| plan.rounds).fold(statistics.rounds, u32::max);
+        statistics.plan_time += planned - start;
+        statistics.record_time += planned.elapsed();
+        self.record_commands(encoder, writes, &commands, observer)?;
         Ok(Recorded { placed, moves, frame, groups: features.groups })
+    }
+
+    /// An empty list, with room for so many uniforms.
+    pub(super) fn commands(&mut self, uniforms: u64) -> Result<Commands, RenderError> {
+        Ok(Commands::new(self.uniforms.fit::<[u8; UNIFORM_STRIDE as usize]>(
+            &self.device,
+            "the passes' uniforms",
+            uniforms,
+        )?))
+    }
+
+    pub(super) fn upload<'a>(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        mut writes: Vec<Write<'a>>,
+        uniforms: Option<Write<'a>>,
+    ) -> Result<(), RenderError> {
+        let start = Instant::now();
+        self.statistics.uploaded_bytes += writes.iter().map(|write| write.data.size() as u64).sum::<u64>();
+        writes.extend(uniforms);
+        if !writes.is_empty() {
+            self.uploader.record(&self.device, encoder, &writes)?;
+        }
+        self.statistics.upload_time += start.elapsed();
+        Ok(())
+    }
+
+    pub(super) fn record_commands<'a>(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        writes: Vec<Write<'a>>,
+        commands: &'a Commands,
+        observer: &mut Observer<'_>,
+    ) -> Result<(), RenderError> {
+        self.upload(encoder, writes, Some(commands.upload()))?;
+        let start = Instant::now();
+        compile(commands.dispatches())?;
+        record_dispatches(encoder, &commands.list, observer);
+        self.statistics.dispatches += commands.dispatches().count() as u32;
+        self.statistics.record_time += start.elapsed();
+        Ok(())
     }
 }
 
 struct Inputs<'a> {
     scene: &'a Scene,
     layout: &'a Layout,
-    /// Whether `layout` is new.
-    changed: bool,
+    gallery: &'a Gallery,
     params: &'a RenderParams,
     region: Region,
-    target: Option<Target<'a>>,
+    destination: Option<Destination<'a>>,
     start: Instant,
 }
 
 /// All in one compute pass, unless the observer needs to get between them.
-fn record_commands(encoder: &mut CommandEncoder, commands: &[Command], observer: &mut Observer<'_>) {
+fn record_dispatches(encoder: &mut CommandEncoder, commands: &[Command], observer: &mut Observer<'_>) {
     let stops_after = |command: &Command| -> bool {
         matches!((&observer, command), (Observer::Timer(_), _) | (Observer::Stages(_), Command::Output(..)))
     };

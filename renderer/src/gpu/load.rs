@@ -8,7 +8,7 @@ use inkfold_encoding::flatten::{ARC_TOLERANCE, MIN_ARC_STEPS, TOLERANCE};
 use inkfold_encoding::grid::TILE;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::passes::{BATCH_STEPS, DENSE_RUN, ENTRY_STEPS, LIST_STEPS, PAINT_GROUP_SIZE, SEGMENT_STEPS};
-use inkfold_encoding::records::{Bounds, DRAW, GRADIENT, KIND, NONE, POINTED, RECT, ROUND, STROKE, Style};
+use inkfold_encoding::records::{BLENDS, Bounds, DRAW, GRADIENT, KIND, NONE, RECT, ROUND, STROKE, Style};
 use inkfold_encoding::streams::OutlineInfo;
 use rayon::prelude::*;
 
@@ -206,6 +206,10 @@ impl Load {
         self.paths.has_clips
     }
 
+    pub(super) fn has_blend_modes(&self) -> bool {
+        self.flags & BLENDS != 0
+    }
+
     pub(super) fn has_gradients(&self) -> bool {
         self.flags & GRADIENT != 0
     }
@@ -250,12 +254,12 @@ fn widen(outline: &mut Outlines, style: &Style, info: &OutlineInfo, radius: f64)
     let share: f64 = if tight > 0.0 { (tight / curves).sqrt() } else { 0.0 };
     let tight_steps =
         Lines { fixed: tight * (1.4 + 2.0 * arc.fixed), root: steps.root * share + 2.0 * tight * arc.root };
-    let corner_lines: f64 = segments * if style.join == POINTED { 4.0 } else { 3.0 } + caps * 3.0;
+    let corner_lines: f64 = segments * f64::from(2 + style.join.max(1)) + caps * 3.0;
     outline.lines = Lines {
         fixed: 2.0 * steps.fixed + 8.0 * tight_steps.fixed + corner_lines + arcs * (arc.fixed - 1.0),
         root: 2.0 * steps.root + 8.0 * tight_steps.root + arcs * arc.root,
     };
-    let miter: f64 = if style.join == POINTED { 2.0 * f64::from(style.miter_limit) } else { 0.0 };
+    let miter: f64 = 2.0 * style.join_reach();
     let corners: f64 = (segments + caps) * (2.0 + miter.max(4.0));
     let sides: f64 = outline.length * if tight > 0.0 { 6.0 } else { 2.0 };
     outline.length = sides + radius * (corners + 4.0 * PI * curves + 12.0 * tight_steps.fixed);

@@ -3,7 +3,6 @@
 mod arena;
 mod commands;
 mod device;
-#[allow(dead_code, reason = "no layer has a filter yet")]
 mod filter;
 mod frame;
 mod inspect;
@@ -15,7 +14,9 @@ mod resident;
 mod retained;
 mod schedule;
 mod statistics;
+mod surfaces;
 mod survey;
+mod texels;
 mod upload;
 
 use image::RgbaImage;
@@ -31,7 +32,9 @@ use self::resident::Resident;
 use self::retained::Retained;
 pub use self::schedule::Budget;
 pub use self::statistics::Statistics;
+use self::texels::Texels;
 use self::upload::Uploader;
+use crate::cpu::Workshop;
 use crate::kernel::guarded;
 use crate::{Region, RenderError, RenderParams, pixels};
 
@@ -82,7 +85,11 @@ pub struct GpuRenderer {
     passes: Passes,
     resident: Resident,
     /// The most recently drawn last.
-    retained: Vec<Retained>,
+    #[expect(clippy::vec_box, reason = "each is large, and moves to the end whenever it is drawn")]
+    retained: Vec<Box<Retained>>,
+    texels: Texels,
+    /// For the filters that run on the CPU alone.
+    workshop: Workshop,
     uploader: Uploader,
     uniforms: Scratch,
     /// What [`render_into`](Self::render_into) draws to and reads through.
@@ -105,6 +112,8 @@ impl GpuRenderer {
                 passes: Passes::new(device, cache),
                 resident: Resident::new(device)?,
                 retained: Vec::new(),
+                texels: Texels::new(device)?,
+                workshop: Workshop::default(),
                 uploader: Uploader::new(),
                 uniforms: Scratch::default(),
                 offscreen: None,

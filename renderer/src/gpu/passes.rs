@@ -8,6 +8,7 @@ use wgpu::{Buffer, Device, TextureView};
 
 use super::Stage;
 use super::commands::{Bound, Commands, KeptJob, Pass, Scratch};
+use super::filter::FilterPass;
 use super::resident::Resident;
 use super::schedule::{Features, Schedule};
 use crate::RenderError;
@@ -57,6 +58,7 @@ pub(super) struct Passes {
     flatten: Pass,
     dense: Pass,
     paint: Pass,
+    pub(super) filter: FilterPass,
     buffers: Buffers,
 }
 
@@ -78,6 +80,7 @@ impl Passes {
             flatten,
             dense,
             paint,
+            filter: FilterPass::new(device, cache),
             buffers: Buffers::default(),
         }
     }
@@ -117,8 +120,8 @@ impl Passes {
 
     /// Lets go of the bind groups, which would keep replaced buffers alive.
     pub(super) fn forget_bindings(&mut self) {
-        let Self { order, pair_scan, place, bin, flatten, dense, paint, .. } = self;
-        [order, pair_scan, place, bin, flatten, dense, paint].into_iter().for_each(Pass::forget);
+        let Self { order, pair_scan, place, bin, flatten, dense, paint, filter, .. } = self;
+        [order, pair_scan, place, bin, flatten, dense, paint, &mut filter.0].into_iter().for_each(Pass::forget);
     }
 
     /// Sizes the buffers that [`scan`](Self::scan) shares with the rasterizer, for all that a frame will scan.
@@ -209,7 +212,7 @@ impl Passes {
         features: &Features,
         shared: &Frame,
         schedules: &[Schedule],
-        target: &TextureView,
+        (target, texels): (&TextureView, &Buffer),
     ) -> Result<(), RenderError> {
         let (device, buffers, nodes): (&Device, &mut Buffers, u32) = (&self.device, &mut self.buffers, features.nodes);
         let most = |size: &dyn Fn(&Schedule) -> u64| -> u64 { schedules.iter().map(size).max().unwrap_or(0) };
@@ -221,7 +224,7 @@ impl Passes {
         let state: Buffer = buffers.state.fit::<u32>(device, "the tiles' state", state_words)?;
         let (sums, dense_runs) = (buffers.partition_sums.reserved().clone(), buffers.dense_runs.reserved().clone());
         let uniforms: Buffer = commands.uniforms.clone();
-        let all: [(&str, &Buffer); 15] = [
+        let all: [(&str, &Buffer); 16] = [
             ("frame", &uniforms),
             ("heap", &resident.heap.buffer),
             ("tags", &resident.tags.buffer),
@@ -237,6 +240,7 @@ impl Passes {
             ("dense_runs", &dense_runs),
             ("segments", &segments),
             ("state", &state),
+            ("texels", texels),
         ];
         let accurate: (&str, u32) = ("ACCURATE", shared.accurate);
         let strokes: [(&str, u32); 1] = [("STROKES", features.strokes.into())];
@@ -244,11 +248,13 @@ impl Passes {
         for schedule in schedules {
             let frame: Frame = frame_of(shared, schedule);
             let flatten_groups: [u32; 2] = linear(schedule.items.div_ceil(schedule.items_per_group));
-            let painting: [(&str, u32); 4] = [
+            let painting: [(&str, u32); 6] = [
                 accurate,
                 ("THREADS", schedule.paint_threads(nodes, shared.accurate == 1)),
                 ("GROUPS", features.paints_groups().into()),
                 ("GRADIENTS", features.gradients.into()),
+                ("PICTURES", features.pictures.into()),
+                ("BLEND_MODES", features.blend_modes.into()),
             ];
             let node_groups: u32 = nodes / GROUP_SIZE + 1;
             commands.frame(&Frame { window: NONE, ..frame });

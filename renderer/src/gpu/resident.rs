@@ -63,6 +63,8 @@ pub(super) struct Resident {
     parts: HashMap<Stamp, ResidentPart>,
     /// Whether tags were uploaded since the last tag scan.
     pub(super) unscanned: bool,
+    /// Whether some parts may no longer be needed.
+    pub(super) has_garbage: bool,
 }
 
 impl Resident {
@@ -73,6 +75,7 @@ impl Resident {
             heap: Arena::new(device, "the scene's draws")?,
             parts: HashMap::new(),
             unscanned: true,
+            has_garbage: false,
         })
     }
 

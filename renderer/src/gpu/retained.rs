@@ -30,7 +30,13 @@ pub(super) struct Retained {
     pub(super) run_records: Table,
     pub(super) blocks: Table,
     pub(super) override_nodes: Table,
+    pub(super) sampler_nodes: Table,
+    pub(super) sampler_records: Table,
     pub(super) order: Order,
+    /// Whether the layout is newer than what the GPU holds.
+    pub(super) changed: bool,
+    /// Frames since it was last drawn.
+    pub(super) idle: u32,
 }
 
 impl Retained {
@@ -58,9 +64,17 @@ impl Retained {
     }
 
     pub(super) fn release(self, resident: &mut Resident) {
-        for table in [self.run_starts, self.run_records, self.blocks, self.override_nodes] {
+        for table in [
+            self.run_starts,
+            self.run_records,
+            self.blocks,
+            self.override_nodes,
+            self.sampler_nodes,
+            self.sampler_records,
+        ] {
             resident.release(table);
         }
+        resident.has_garbage = true;
     }
 
     pub(super) fn features(&self, Viewed { layout, view, .. }: Viewed<'_>) -> Features {
@@ -71,6 +85,8 @@ impl Retained {
             groups: self.load.has_groups(),
             shaped_clips: self.load.under(view, Lens::of_view(view)).has_shaped_clips(),
             gradients: self.load.has_gradients(),
+            blend_modes: self.load.has_blend_modes(),
+            pictures: layout.has_pictures,
         }
     }
 

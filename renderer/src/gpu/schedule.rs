@@ -68,6 +68,8 @@ pub(super) struct Features {
     /// Whether any clip is more than a box.
     pub(super) shaped_clips: bool,
     pub(super) gradients: bool,
+    pub(super) blend_modes: bool,
+    pub(super) pictures: bool,
 }
 
 impl Features {
@@ -173,7 +175,8 @@ impl Schedule {
         let has_long_outlines: bool = self.items / 12 > nodes;
         let tiles: u32 = self.tiles[0] * self.tiles[1];
         let is_slow: bool = accurate && has_long_outlines && tiles / 16 < self.tiles_in_flight;
-        PAINT_GROUP_SIZE << (u32::from(tiles * 4 <= self.tiles_in_flight) + u32::from(tiles <= self.tiles_in_flight || is_slow))
+        PAINT_GROUP_SIZE
+            << (u32::from(tiles * 4 <= self.tiles_in_flight) + u32::from(tiles <= self.tiles_in_flight || is_slow))
     }
 
     pub(super) fn mask_bytes(&self, nodes: u32) -> u64 {

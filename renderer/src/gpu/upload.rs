@@ -16,10 +16,9 @@ use wgpu::{Buffer, CommandEncoder, Device};
 use crate::RenderError;
 
 /// The smallest staging buffer, and the largest, in bytes.
-const SMALLEST: u64 = 1 << 16;
+const SMALLEST: u64 = 1 << 14;
 const LARGEST: u64 = 1 << 26;
-/// Idle staging buffers that are kept, and for how many uploads of other sizes.
-const MOST_IDLE: usize = 6;
+/// Frames for which an idle staging buffer is kept.
 const LONGEST_IDLE: u32 = 16;
 /// One thread cannot saturate the bus, so longer copies are shared out in pieces of this size.
 const COPY_PIECE: usize = 1 << 16;
@@ -114,6 +113,10 @@ impl Uploader {
         self.abandoned.swap(false, Ordering::Relaxed)
     }
 
+    pub(super) fn end_frame(&mut self) {
+        self.idle.retain_mut(|(_, age)| std::mem::replace(age, *age + 1) < LONGEST_IDLE);
+    }
+
     pub(super) fn record(
         &mut self,
         device: &Device,
@@ -180,9 +183,7 @@ impl Uploader {
     }
 
     fn take(&mut self, device: &Device, size: u64) -> Buffer {
-        self.idle.retain_mut(|(_, age)| std::mem::replace(age, *age + 1) < LONGEST_IDLE);
         self.idle.extend(self.returned.try_iter().map(|buffer| (buffer, 0)));
-        self.idle.drain(..self.idle.len().saturating_sub(MOST_IDLE));
         let size: u64 = size.next_power_of_two().max(SMALLEST);
         match self.idle.iter().rposition(|(buffer, _)| buffer.size() == size) {
             Some(index) => self.idle.remove(index).0,

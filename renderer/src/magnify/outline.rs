@@ -91,11 +91,12 @@ impl Clipper {
     }
 
     fn dashes(&mut self, dashed: &DashedOutline) -> Result<(), RenderError> {
-        let reach: f64 = dashed.solid.width * 0.5 * self.scale * dashed.solid.miter_limit.clamp(1.5, 1000.0);
+        let reach: f64 = dashed.solid.width * 0.5 * self.scale * (dashed.solid.miter_limit.clamp(1.0, 1000.0) + 1.0);
         let dashes: BezPath = dashed
             .dashes(&|hull| self.sees(hull, reach), f64::from(MAX_DASHES))
             .ok_or(RenderError::TooManyDashes { limit: MAX_DASHES })?;
         let mut scene = Scene::new();
+        scene.set_clipped_miters(dashed.clipped_miters);
         scene.stroke(&dashed.solid, Affine::IDENTITY, Color::BLACK, None, &dashes);
         scene.check()?;
         self.transform *= scene.streams().node_transform(0);

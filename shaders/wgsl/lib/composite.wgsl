@@ -7,6 +7,9 @@ import package::color::{Colors, faded, over, pack_colors, product, unpack_colors
 import package::coverage::{Planes, coverage_at};
 import package::frame::frame;
 import package::gradient::gradient_colors;
+import package::heap::load_Sampler;
+import package::mix::{faded_levels, levels_of, mix_colors, rgba_of};
+import package::picture::picture_colors;
 import package::tile_list::{COVERS, Entry, FILLS_TILE, halves};
 
 @group(0) @binding(4) var<storage> brushes: array<Brush>;
@@ -61,6 +64,19 @@ fn restore_pixels() {
     }
 }
 
+// `visible` is what the open clips leave of the pixel, and have left of `source`.
+fn blend_pixel(blending: u32, source: u32, backdrop: u32, visible: u32) -> u32 {
+    var layer = source;
+    if (blending & LUMINANCE) != 0u {
+        layer = ((dot(levels_of(source).rgb, vec3u(LUMA_RED, LUMA_GREEN, LUMA_BLUE)) + 0x8000u) >> 16u) << 24u;
+    }
+    if (blending & UNCLIPS) != 0u {
+        layer = min(((layer >> 24u) * 255u + visible / 2u) / max(visible, 1u), 255u) << 24u;
+    }
+    let kept = faded_levels(levels_of(backdrop), select(0u, 255u - visible, (blending & RESTORES) != 0u));
+    return rgba_of(min(levels_of(mix_colors((blending >> MODE_SHIFT) & 0xffu, layer, backdrop)) + kept, vec4u(255u)));
+}
+
 // `level` is the number of layers open around this one.
 fn apply_layer(entry: Entry, level: u32) {
     let spilled = state_index(frame.saved_planes + level - 1u);
@@ -76,7 +92,19 @@ fn apply_layer(entry: Entry, level: u32) {
         if level > 0u {
             beneath = state[spilled];
         }
-        pixels.colors = over(faded(pixels.colors, vec4u(entry.paint)), unpack_colors(beneath));
+        let layer = faded(pixels.colors, vec4u(entry.paint & OPACITY));
+        pixels.colors = over(layer, unpack_colors(beneath));
+        if BLEND_MODES && (entry.info & BLENDS) != 0u {
+            var colors = pack_colors(layer);
+            var visible = product(share_of_box(entry), pixels.visibility);
+            // The four take turns in the first lane, so that the modes are compiled once.
+            for (var turn = 0u; turn < 4u; turn++) {
+                colors = vec4u(colors.yzw, blend_pixel(entry.paint, colors.x, beneath.x, visible.x));
+                beneath = beneath.yzwx;
+                visible = visible.yzwx;
+            }
+            pixels.colors = unpack_colors(colors);
+        }
     }
 }
 
@@ -121,6 +149,10 @@ fn apply_entry(corner: vec2i, entry: Entry, planes: Planes, depths: vec2u) {
         var source = unpack_colors(vec4u(entry.paint));
         if GRADIENTS && (entry.info & GRADIENT) != 0u {
             source = gradient_colors(brushes[entry.paint], vec2f(corner + vec2i(pixels.at)) + 0.5);
+        }
+        if PICTURES && (entry.info & PICTURE) != 0u {
+            let picture = load_Sampler(frame.sampler_records, entry.paint);
+            source = faded(unpack_colors(picture_colors(picture, vec2f(corner + vec2i(pixels.at)) + 0.5)), vec4u(picture.opacity));
         }
         if !whole {
             source = faded(source, coverage);

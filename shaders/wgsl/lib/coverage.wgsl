@@ -9,7 +9,7 @@
 // sample. Those are 8 bits wide where it has too few segments to overflow that. Otherwise they are
 // 16 bits wide, and the odd samples move to a second set of planes.
 
-import package::tiler::CROSSES_LEFT;
+import package::tiler::{CROSSES_LEFT, IS_CRISP};
 
 // Four samples to a plane, and then the corners.
 const SAMPLE_PLANES = SAMPLES / 4u + 1u;
@@ -145,21 +145,30 @@ fn add_left_edge(row: u32, planes: u32, y: i32, winding: i32) {
 
 // Adds every `lanes`th row of a segment, from row `lane` on.
 fn add_segment(planes: Planes, segment: vec2u, lane: u32, lanes: u32) {
-    let start = vec2i(vec2u(segment.x & (CROSSES_LEFT - 1u), segment.x >> 16u));
-    let end = vec2i(vec2u(segment.y & (CROSSES_LEFT - 1u), segment.y >> 16u));
+    let start = vec2i(vec2u(segment.x, segment.x >> 16u) & vec2u(CROSSES_LEFT - 1u));
+    let end = vec2i(vec2u(segment.y, segment.y >> 16u) & vec2u(CROSSES_LEFT - 1u));
+    let is_crisp = (segment.x & IS_CRISP) != 0u;
     let winding = select(-1, 1, end.y > start.y);
     let top = select(end, start, end.y > start.y);
     let bottom = select(start, end, end.y > start.y);
     let slope = f32(bottom.x - top.x) / f32(max(bottom.y - top.y, 1));
     let enters = (segment.x & CROSSES_LEFT) != 0u;
     let crosses = enters || (segment.y & CROSSES_LEFT) != 0u;
-    let edge_top = select(i32(TILE) * GRID, select(end.y, start.y, enters), crosses);
+    var edge_top = select(i32(TILE) * GRID, select(end.y, start.y, enters), crosses);
+    if is_crisp {
+        edge_top = (edge_top + GRID / 2) & -GRID;
+    }
     let end_y = min(planes.top + planes.height, select(u32(bottom.y + GRID - 1) >> GRID_BITS, TILE, crosses));
     for (var y = max(u32(top.y) >> GRID_BITS, planes.top) + lane; y < end_y; y += lanes) {
         let row = row_start(planes, y);
         let row_top = i32(y) * GRID;
         let span = clamp(vec2i(top.y, bottom.y) - row_top, vec2i(0), vec2i(GRID));
-        if span.x < span.y {
+        if is_crisp {
+            if span.x < GRID / 2 && span.y >= GRID / 2 {
+                let x = fma(slope, f32(row_top + GRID / 2 - top.y), f32(top.x + GRID / 2)) + SAMPLE_NUDGE;
+                add_at(row + (u32(x) >> GRID_BITS), winding * WHOLE_AREA);
+            }
+        } else if span.x < span.y {
             let x = fma(vec2f(slope), vec2f(span + row_top - top.y), vec2f(f32(top.x)));
             let ends = max(x / f32(GRID), vec2f());
             add_area(row, min(ends.x, ends.y), max(ends.x, ends.y), winding * (span.y - span.x) * (WHOLE_AREA / GRID));

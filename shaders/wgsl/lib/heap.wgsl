@@ -6,6 +6,7 @@
 fn read_u32(at: u32) -> u32 { return heap[at]; }
 fn read_f32(at: u32) -> f32 { return bitcast<f32>(heap[at]); }
 fn read_vec2u(at: u32) -> vec2u { return vec2u(heap[at], heap[at + 1u]); }
+fn read_vec2i(at: u32) -> vec2i { return vec2i(read_vec2u(at)); }
 fn read_vec2f(at: u32) -> vec2f { return bitcast<vec2f>(read_vec2u(at)); }
 fn read_vec4f(at: u32) -> vec4f { return vec4f(read_vec2f(at), read_vec2f(at + 2u)); }
 

@@ -149,9 +149,14 @@ fn join(pen: Pen, incoming: Bar, outgoing: Bar, shorter_leg: f32) -> Corner {
         return rounded(pen, corner, abs(angle_between(incoming.normal, outgoing.normal)));
     }
     let within_limit = pen.style.miter_limit * pen.style.miter_limit * (1.0 + cosine) >= 2.0;
-    if pen.style.join == POINTED && within_limit {
+    if pen.style.join >= POINTED && within_limit {
         corner.outer_lines = 2u;
         corner.first = (corner.start.normal + corner.end.normal) / (1.0 + cosine);
+    } else if pen.style.join == CLIPPED {
+        let onward = (pen.style.miter_limit - sqrt(max(1.0 + cosine, 0.0) * 0.5)) * inverseSqrt(max((1.0 - cosine) * 0.5, 1e-4));
+        corner.outer_lines = 3u;
+        corner.first = corner.start.normal + vec2f(corner.start.normal.y, -corner.start.normal.x) * onward;
+        corner.second = corner.end.normal - vec2f(corner.end.normal.y, -corner.end.normal.x) * onward;
     }
     return corner;
 }

@@ -9,7 +9,7 @@ import package::workgroup_scan::{thread_sums, workgroup_scan};
 @group(0) @binding(1) var<storage> draws: array<Draw>;
 @group(0) @binding(2) var<storage> cells: array<vec2u>;
 
-// An entry's flags, beside the node's KIND, EVEN_ODD and GRADIENT.
+// An entry's flags, beside the node's KIND, EVEN_ODD, GRADIENT, PICTURE and BLENDS.
 const IS_DENSE = 1u << 5u;
 const FILLS_TILE = 1u << 6u;
 const COVERS = 1u << 7u;
@@ -113,7 +113,7 @@ fn list_entries(tile: vec2u, local: u32, cursor: ptr<function, u32>, depths: vec
         let low = vec2u(max(draw.min - corner, vec2i(0)));
         let high = vec2u(min(draw.max - corner, vec2i(side)));
         flags = draw.flags;
-        entry = Entry(draw.paint, low.x | (low.y << 16u), high.x | (high.y << 16u), 0u, flags & (KIND | EVEN_ODD | GRADIENT));
+        entry = Entry(draw.paint, low.x | (low.y << 16u), high.x | (high.y << 16u), 0u, flags & (KIND | EVEN_ODD | GRADIENT | PICTURE | BLENDS));
         entry.info |= select(0u, FILLS_TILE, all(low == vec2u()) && all(high == vec2u(u32(side))));
         var backdrop = 1u;
         if (flags & BOX_ONLY) == 0u {

@@ -18,6 +18,8 @@ import package::frame::{TileBox, frame, pinned};
 @group(0) @binding(3) var<storage, read_write> segments: array<vec2u>;
 
 const CROSSES_LEFT = 0x8000u;
+// Marks both ends' y, in an outline without anti-aliasing.
+const IS_CRISP = 0x80000000u;
 
 // Where a thread's lines go. `parts` threads emit the same lines, and share out their tiles.
 struct Tiler {
@@ -29,6 +31,7 @@ struct Tiler {
     part: i32,
     parts: i32,
     notes_traits: bool,
+    marks: u32,
 }
 
 var<private> tiler: Tiler;
@@ -122,7 +125,7 @@ fn emit(start: vec2i, end: vec2i, role: u32) {
             }
             if crosses || a.y != b.y {
                 let piece = vec2u(a.x | (a.y << 16u) | select(0u, CROSSES_LEFT, crosses), b.x | (b.y << 16u));
-                store_piece(cell, select(piece.yx, piece, rightward));
+                store_piece(cell, select(piece.yx, piece, rightward) | vec2u(tiler.marks));
             }
         }
     }

@@ -1,0 +1,120 @@
+//! Layers and masks, and the nesting that they share with clips.
+
+use peniko::{BlendMode, Compose};
+
+use super::{Nesting, Scene};
+use crate::blend::{BLEND_NORMAL, kept_alone, pack};
+use crate::drawn::Drawn;
+use crate::error::{Fault, in_range};
+use crate::records::{BLENDS, Bounds, Group, LAYER, LUMINANCE, MODE_SHIFT, NONE, Node, POP, PUSH, RESTORES, UNCLIPS};
+use crate::streams::NodeInfo;
+
+/// What of a mask lets the picture through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MaskKind {
+    /// Its luminance in sRGB, times its alpha.
+    Luminance,
+    /// Its alpha.
+    Alpha,
+}
+
+impl Scene {
+    /// Draws what follows apart, until the matching [`pop`](Self::pop), and then blends it in as one.
+    pub fn push_layer(&mut self, opacity: f32) -> Drawn<'_> {
+        self.push_blend_layer(BlendMode::default(), opacity)
+    }
+
+    /// As [`push_layer`](Self::push_layer), in any mix or compose mode. The backdrop is all that lies
+    /// beneath in the enclosing layer. A mode that erases reaches as far as the open clips let it.
+    pub fn push_blend_layer(&mut self, mode: impl Into<BlendMode>, opacity: f32) -> Drawn<'_> {
+        self.push_blending(pack(mode.into()), opacity, 0)
+    }
+
+    /// Makes a mask of what follows, until the matching [`pop`](Self::pop), for all that lies beneath
+    /// in the enclosing layer.
+    ///
+    /// ```
+    /// # use inkfold_encoding::{MaskKind, Scene, kurbo::*, peniko::{Color, Fill}};
+    /// # let mut scene = Scene::new();
+    /// scene.push_layer(1.0);
+    /// scene.fill(Fill::NonZero, Affine::IDENTITY, Color::BLACK, None, &Rect::new(0.0, 0.0, 60.0, 60.0));
+    /// scene.push_mask(MaskKind::Luminance);
+    /// scene.fill(Fill::NonZero, Affine::IDENTITY, Color::WHITE, None, &Circle::new((50.0, 50.0), 40.0));
+    /// scene.pop();
+    /// scene.pop();
+    /// ```
+    pub fn push_mask(&mut self, kind: MaskKind) -> Drawn<'_> {
+        let luminance: u32 = if kind == MaskKind::Luminance { LUMINANCE } else { 0 };
+        self.push_blending(pack(Compose::DestIn.into()), 1.0, luminance)
+    }
+
+    /// Closes the innermost clip, layer or mask.
+    pub fn pop(&mut self) {
+        self.add_node(|scene| {
+            let Nesting { push, parent } = *scene.nestings.get(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
+            let (node, info) = (scene.streams.nodes[push as usize], scene.streams.node_infos[push as usize]);
+            scene.streams.nodes.push(Node { flags: node.flags & !PUSH | POP, ..node });
+            scene.streams.node_infos.push(info);
+            scene.open_layers -= u32::from(node.flags & LAYER != 0);
+            let group: &mut Group = &mut scene.streams.groups[std::mem::replace(&mut scene.open, parent) as usize];
+            let shown: Bounds = if group.blending & RESTORES != 0 { Bounds::EVERYTHING } else { group.content };
+            if node.flags & BLENDS != 0 && !kept_alone(group.blending >> MODE_SHIFT)[1] {
+                group.content = Bounds::EVERYTHING;
+            }
+            scene.cover(shown);
+            Ok(())
+        });
+    }
+
+    fn push_blending(&mut self, mode: u32, opacity: f32, mut blending: u32) -> Drawn<'_> {
+        self.add_node(|scene| {
+            in_range([f64::from(opacity)], "opacity")?;
+            let parent = scene.nestings.get(scene.open as usize);
+            let in_layer: bool =
+                parent.is_some_and(|parent| scene.streams.nodes[parent.push as usize].flags & LAYER != 0);
+            let mut flags: u32 = PUSH | LAYER;
+            if mode != BLEND_NORMAL {
+                flags |= BLENDS;
+                blending |= mode << MODE_SHIFT;
+            }
+            if !in_layer && !kept_alone(mode)[1] {
+                blending |= RESTORES;
+            } else if mode == pack(Compose::DestIn.into()) {
+                blending |= UNCLIPS;
+            }
+            scene.add_plain_node(scene.streams.groups.len() as u32, flags, Bounds::EVERYTHING);
+            scene.open_group(blending | (opacity.clamp(0.0, 1.0) * 255.0 + 0.5) as u32);
+            scene.open_layers += 1;
+            scene.layer_depth = scene.layer_depth.max(scene.open_layers);
+            Ok(())
+        })
+    }
+
+    /// One with no outline.
+    pub(super) fn add_plain_node(&mut self, paint: u32, flags: u32, bounds: Bounds) {
+        self.streams.nodes.push(Node { outline: NONE, paint, flags, ..Node::default() });
+        self.streams.node_infos.push(NodeInfo { bounds, transform: NONE, z: 0.0, id: NONE });
+    }
+
+    /// The last node must be the group's push.
+    pub(super) fn open_group(&mut self, blending: u32) {
+        self.nestings.push(Nesting { push: self.streams.nodes.len() as u32 - 1, parent: self.open });
+        self.open = self.streams.groups.len() as u32;
+        self.streams.groups.push(Group { content: Bounds::EMPTY, blending, padding: 0 });
+    }
+
+    /// Counts `bounds` as content of the innermost open group.
+    #[inline(always)]
+    pub(super) fn cover(&mut self, mut bounds: Bounds) {
+        let content: &mut Bounds = match self.nestings.get(self.open as usize) {
+            Some(nesting) => {
+                bounds = bounds.intersect(self.streams.node_infos[nesting.push as usize].bounds);
+                &mut self.streams.groups[self.open as usize].content
+            }
+            None => &mut self.bounds,
+        };
+        if !bounds.is_empty() {
+            *content = content.union(bounds);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Makes the surfaces that a frame's pictures read, each with a renderer of its own.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use fearless_simd::Level;
+use inkfold_encoding::records::SHADOW;
+use rayon::prelude::*;
+
+use super::CpuRenderer;
+use super::picture::Shader;
+use crate::filter::{self, Pixmap};
+use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
+use crate::{Region, RenderError};
+
+/// What a renderer shares with those that draw its off-screen passes.
+#[derive(Clone, Debug)]
+pub(crate) struct Workshop {
+    pub(super) level: Level,
+    /// Whether to use the current rayon pool.
+    pub(super) parallel: bool,
+    images: Arc<Mutex<Recent<ExcerptKey, Arc<Pixmap>>>>,
+}
+
+impl Default for Workshop {
+    fn default() -> Self {
+        Self { level: Level::new(), parallel: true, images: Arc::default() }
+    }
+}
+
+/// A frame's pictures, ready to paint with.
+pub(super) struct Gallery {
+    pub(super) pictures: Pictures,
+    surfaces: Vec<Arc<Pixmap>>,
+}
+
+impl Gallery {
+    pub(super) fn shader(&self, index: u32) -> Shader<'_> {
+        let sampler = &self.pictures.samplers[index as usize];
+        Shader {
+            sampler,
+            texels: if sampler.kernel == SHADOW { &[] } else { &self.surfaces[sampler.first as usize].pixels },
+        }
+    }
+}
+
+impl Workshop {
+    pub(super) fn gallery(&self, pictures: Pictures) -> Result<Gallery, RenderError> {
+        let surfaces: Result<Vec<Arc<Pixmap>>, RenderError> = if self.parallel && pictures.surfaces.len() > 1 {
+            pictures.surfaces.par_iter().with_max_len(1).map(|surface| self.make(surface)).collect()
+        } else {
+            pictures.surfaces.iter().map(|surface| self.make(surface)).collect()
+        };
+        Ok(Gallery { surfaces: surfaces?, pictures })
+    }
+
+    pub(crate) fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
+        Ok(match surface {
+            Surface::Image(excerpt) => {
+                let known: Option<Arc<Pixmap>> = self.images().get(&excerpt.key);
+                let texels: Arc<Pixmap> = known.unwrap_or_else(|| excerpt.texels(self.parallel).into());
+                self.images().insert(excerpt.key, texels.clone());
+                texels
+            }
+            Surface::Drawn(pass) => self.draw(pass)?.into(),
+            Surface::Filtered(plan, passes) => {
+                let sources: Vec<Pixmap> = passes.iter().map(|pass| self.draw(pass)).collect::<Result<_, _>>()?;
+                filter::run(plan, sources, self.level, self.parallel).into()
+            }
+        })
+    }
+
+    pub(crate) fn end_frame(&self) {
+        self.images().age();
+    }
+
+    fn draw(&self, pass: &Pass) -> Result<Pixmap, RenderError> {
+        let Region { width, height, .. } = pass.region();
+        let mut pixmap = Pixmap::new(width, height);
+        CpuRenderer::in_workshop(self.clone()).draw(
+            &pass.part,
+            &pass.params,
+            bytemuck::cast_slice_mut(&mut pixmap.pixels),
+        )?;
+        Ok(pixmap)
+    }
+
+    fn images(&self) -> MutexGuard<'_, Recent<ExcerptKey, Arc<Pixmap>>> {
+        self.images.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

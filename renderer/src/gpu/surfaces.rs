@@ -1,0 +1,103 @@
+//! Records the off-screen passes and filters whose results a scene's pictures read.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use inkfold_encoding::records::{SHADOW, Sampler};
+use wgpu::{CommandEncoder, TextureView};
+
+use super::GpuRenderer;
+use super::commands::Commands;
+use super::filter::FilterJob;
+use super::frame::{Destination, Observer};
+use super::upload::{Data, Write};
+use crate::RenderError;
+use crate::filter::Pixmap;
+use crate::offscreen::{Pass, Pictures, Surface};
+
+/// A frame's pictures, with their surfaces in the texels.
+#[derive(Default)]
+pub(super) struct Gallery {
+    pub(super) nodes: Vec<u32>,
+    pub(super) samplers: Vec<Sampler>,
+    /// To be freed once the scene is recorded.
+    pub(super) ranges: Vec<Range<u64>>,
+}
+
+fn job_of(surface: &Surface) -> Option<FilterJob<'_>> {
+    if let Surface::Filtered(plan, _) = surface { FilterJob::new(plan, 0) } else { None }
+}
+
+impl GpuRenderer {
+    /// Whether the surfaces fit, and leave room for those of their own passes.
+    pub(super) fn has_room_for(&mut self, pictures: &Pictures) -> bool {
+        let words = pictures.surfaces.iter().map(|surface| match surface {
+            Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
+            _ => job_of(surface).map_or(surface.area(), |job| job.words()),
+        });
+        words.sum::<u64>() * 4 <= (self.texels.arena.available() / 2).min(self.budget.buffer_bytes)
+    }
+
+    /// Passes need a `view` to bind, though they do not write it.
+    pub(super) fn record_surfaces(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        Pictures { nodes, mut samplers, surfaces }: Pictures,
+        view: &TextureView,
+        observer: &mut Observer<'_>,
+    ) -> Result<Gallery, RenderError> {
+        let (mut ranges, mut firsts): (Vec<Range<u64>>, Vec<u32>) = Default::default();
+        let (mut passes, mut jobs): (Vec<(&Pass, u32)>, Vec<FilterJob<'_>>) = Default::default();
+        let mut uploads: Vec<(u64, Arc<Pixmap>)> = Vec::new();
+        for surface in &surfaces {
+            if let Surface::Image(excerpt) = surface
+                && let Some(range) = self.texels.images.get(&excerpt.key)
+            {
+                firsts.push((range.start / 4) as u32);
+                continue;
+            }
+            let job: Option<FilterJob<'_>> = job_of(surface);
+            let range: Range<u64> = self.texels.allocate(job.as_ref().map_or(surface.area(), FilterJob::words))?;
+            let mut first: u32 = (range.start / 4) as u32;
+            match (surface, job) {
+                (Surface::Image(excerpt), _) => uploads.push((range.start, excerpt.texels(true).into())),
+                (Surface::Drawn(pass), _) => passes.push((pass, first)),
+                (Surface::Filtered(_, sources), Some(mut job)) => {
+                    job.base = first;
+                    passes.extend(sources.iter().enumerate().map(|(index, pass)| (pass, job.source(index))));
+                    first = job.result();
+                    jobs.push(job);
+                }
+                (Surface::Filtered(..), None) => uploads.push((range.start, self.workshop.make(surface)?)),
+            }
+            firsts.push(first);
+            match surface {
+                Surface::Image(excerpt) => self.texels.images.insert(excerpt.key, range),
+                _ => ranges.push(range),
+            }
+        }
+
+        self.texels.fit(&self.device, encoder)?;
+        let buffer: &wgpu::Buffer = &self.texels.arena.buffer;
+        let writes: Vec<Write<'_>> = uploads
+            .iter()
+            .map(|(offset, pixmap)| Write { buffer: buffer.clone(), offset: *offset, data: Data::of(&pixmap.pixels) })
+            .collect();
+        self.upload(encoder, writes, None)?;
+        for (pass, base) in passes {
+            let region = pass.region();
+            let destination =
+                Destination { view, offset: [-(region.x as i32), -(region.y as i32)], base, stride: region.width };
+            self.record_scene(encoder, &pass.part, &pass.params, Some(destination), observer)?;
+        }
+        if jobs.iter().any(|job| job.slots() > 0) {
+            let mut commands: Commands = self.commands(jobs.iter().map(|job| u64::from(job.slots())).sum())?;
+            self.passes.filter.record(&mut commands, &self.texels.arena.buffer, &jobs);
+            self.record_commands(encoder, Vec::new(), &commands, observer)?;
+        }
+        for sampler in samplers.iter_mut().filter(|sampler| sampler.kernel != SHADOW) {
+            sampler.first = firsts[sampler.first as usize];
+        }
+        Ok(Gallery { nodes, samplers, ranges })
+    }
+}

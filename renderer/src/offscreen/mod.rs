@@ -1,0 +1,235 @@
+//! The plan of a frame's pictures, made once for both back ends.
+//!
+//! Each picture that shows gets a [`Sampler`], and most a *surface* for it to read: an image at the
+//! scale that suits the view, a pattern's tile, or a filter's result. A surface covers only what can
+//! reach the region, but nothing about its pixels depends on the region.
+
+mod image;
+mod pattern;
+mod recent;
+
+use std::collections::HashMap;
+
+use inkfold_encoding::filter::Filter;
+use inkfold_encoding::flatten::max_scale;
+use inkfold_encoding::grid::MAX_SIDE;
+use inkfold_encoding::kurbo::{Affine, Point, Rect, Vec2};
+use inkfold_encoding::layout::Layout;
+use inkfold_encoding::picture::{Picture, Subject};
+use inkfold_encoding::records::{Bounds, CLEAR, NEAREST, SHADOW, Sampler, TENT, narrow};
+use inkfold_encoding::{Part, Scene, Stamp, Streams, premultiplied};
+
+pub(crate) use self::image::{Excerpt, ExcerptKey};
+pub(crate) use self::recent::Recent;
+use crate::filter::{FilterPlan, PixelRect};
+use crate::{Region, RenderError, RenderParams};
+
+/// Pixels around the image that off-screen passes can cover without a change of coordinates.
+const MARGIN: u32 = 4096;
+/// The deviation, in pixels, of a blur about as wide as a pixel. No shadow is sharper.
+const PIXEL_BLUR: f64 = 0.3;
+
+/// A drawing to render onto transparency.
+#[derive(Debug)]
+pub(crate) struct Pass {
+    pub(crate) part: Part,
+    pub(crate) params: RenderParams,
+}
+
+impl Pass {
+    /// Draws `rect` of the plane that `transform` leads to, on behalf of the image of `outer`.
+    fn new(part: Part, transform: Affine, rect: PixelRect, outer: &RenderParams) -> Result<Self, RenderError> {
+        let span = |axis: usize, side: u32| -> (i32, u32) {
+            let side: u32 = (side + 2 * MARGIN).min(MAX_SIDE);
+            let fits: bool = rect.min[axis] >= -(MARGIN as i32) && rect.max[axis] + MARGIN as i32 <= side as i32;
+            if fits { (MARGIN as i32, side) } else { (-rect.min[axis], rect.max[axis].abs_diff(rect.min[axis])) }
+        };
+        let ((right, width), (down, height)) = (span(0, outer.width), span(1, outer.height));
+        let (x, y): (u32, u32) = ((rect.min[0] + right) as u32, (rect.min[1] + down) as u32);
+        let params: RenderParams = RenderParams::new(width, height)
+            .with_view(transform.then_translate(Vec2::new(right.into(), down.into())))
+            .with_antialias(outer.antialias)
+            .with_region(Region { x, y, width: rect.width(), height: rect.height() });
+        params.checked_region()?;
+        Ok(Self { part, params })
+    }
+
+    pub(crate) fn region(&self) -> Region {
+        self.params.region.unwrap_or(self.params.whole())
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Surface {
+    Image(Excerpt),
+    Drawn(Pass),
+    /// With a pass for each of the plan's sources.
+    Filtered(FilterPlan, Vec<Pass>),
+}
+
+impl Surface {
+    /// How many texels it has.
+    pub(crate) fn area(&self) -> u64 {
+        match self {
+            Self::Image(excerpt) => excerpt.key.rect.area(),
+            Self::Drawn(pass) => PixelRect::from(pass.region()).area(),
+            Self::Filtered(plan, _) => plan.result.area(),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Pictures {
+    /// The nodes whose pictures show, ascending, with instances expanded.
+    pub(crate) nodes: Vec<u32>,
+    /// One for each. Unless it is a shadow's, its `first` is the index of its surface.
+    pub(crate) samplers: Vec<Sampler>,
+    pub(crate) surfaces: Vec<Surface>,
+}
+
+/// A picture under a view.
+#[derive(Clone, Copy)]
+struct Sighting {
+    /// From its subject's space.
+    to_pixels: Affine,
+    /// The pixels of the image that it may paint.
+    whole: Rect,
+    /// Those of them in the region.
+    wanted: PixelRect,
+}
+
+/// What several pictures of a frame can share.
+#[derive(PartialEq, Eq, Hash)]
+enum Shared {
+    Image(ExcerptKey),
+    /// A part, the bits of its tile, and the size in texels.
+    Tile(Stamp, [u64; 4], [u32; 2]),
+}
+
+struct Planner<'a> {
+    params: &'a RenderParams,
+    surfaces: Vec<Surface>,
+    shared: HashMap<Shared, u32>,
+}
+
+impl Pictures {
+    pub(crate) fn plan(scene: &Scene, layout: &Layout, params: &RenderParams) -> Result<Self, RenderError> {
+        let mut pictures = Self::default();
+        if !layout.has_pictures {
+            return Ok(pictures);
+        }
+        let (image, region): (Rect, PixelRect) = (params.whole().to_rect(), params.checked_region()?.into());
+        let mut planner = Planner { params, surfaces: Vec::new(), shared: HashMap::new() };
+        for run in &layout.runs {
+            let (streams, outer): (&Streams, Affine) =
+                (layout.part(scene, run.part).streams(), params.view * run.transform);
+            let before = |node: u32| -> usize { streams.pictures.partition_point(|picture| picture.node < node) };
+            for Picture { node, transform, subject } in
+                &streams.pictures[before(run.nodes.start)..before(run.nodes.end)]
+            {
+                let (bounds, to_pixels): (Bounds, Affine) = (streams.node_bounds(*node as usize), outer * *transform);
+                let whole: Rect = bounds.under(outer).inflate(0.5, 0.5).expand().intersect(image);
+                let seen = Sighting { to_pixels, whole, wanted: PixelRect::covering(whole).intersect(region) };
+                if bounds.is_empty() || seen.wanted.is_empty() || !to_pixels.inverse().is_finite() {
+                    continue;
+                }
+                if let Some(sampler) = planner.picture(subject, seen)? {
+                    pictures.nodes.push(run.first + node - run.nodes.start);
+                    pictures.samplers.push(sampler);
+                }
+            }
+        }
+        Ok(Self { surfaces: planner.surfaces, ..pictures })
+    }
+}
+
+impl Planner<'_> {
+    fn picture(&mut self, subject: &Subject, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
+        Ok(match *subject {
+            Subject::Image(ref brush) => Some(self.image(brush, seen)),
+            Subject::Pattern(ref pattern) => Some(self.pattern(pattern, seen)?),
+            Subject::Filtered { ref part, ref filter } => self.filtered(part, filter, seen)?,
+            Subject::Shadow { rect, radius, sigma, color } => {
+                let sigma: f64 = sigma.max(PIXEL_BLUR / max_scale(seen.to_pixels));
+                let inverse: Affine =
+                    (seen.to_pixels * Affine::scale(sigma).with_translation(rect.center().to_vec2())).inverse();
+                let (reach, corner) = (narrow(rect.size().to_vec2() * (0.5 / sigma)), (radius / sigma) as f32);
+                let origin: [f32; 2] = narrow((inverse * seen.anchor()).to_vec2());
+                let sampler: Sampler = seen.sampler(inverse, PixelRect::EVERYWHERE, [CLEAR; 2]);
+                Some(Sampler { origin, reach, corner, first: premultiplied(color), kernel: SHADOW, ..sampler })
+            }
+        })
+    }
+
+    fn filtered(&mut self, part: &Part, filter: &Filter, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
+        let Some(plan) = FilterPlan::new(filter, seen.to_pixels, part.content(), seen.wanted)? else { return Ok(None) };
+        let passes = plan.sources.iter().map(|source| {
+            Pass::new(source.part.as_ref().unwrap_or(part).clone(), source.transform, source.rect, self.params)
+        });
+        let passes: Vec<Pass> = passes.collect::<Result<_, _>>()?;
+        let mut sampler: Sampler = seen.sampler(plan.upright_to_image.inverse(), plan.result, [CLEAR; 2]);
+        if plan.upright_to_image == Affine::IDENTITY {
+            sampler.bounds = plan.result.to_rect().into();
+        }
+        Ok(Some(Sampler { first: self.add(Surface::Filtered(plan, passes)), ..sampler }))
+    }
+
+    fn add(&mut self, surface: Surface) -> u32 {
+        self.surfaces.push(surface);
+        self.surfaces.len() as u32 - 1
+    }
+
+    fn share(&mut self, key: Shared, surface: impl FnOnce() -> Surface) -> u32 {
+        let next: u32 = self.surfaces.len() as u32;
+        let index: u32 = *self.shared.entry(key).or_insert(next);
+        if index == next { self.add(surface()) } else { index }
+    }
+}
+
+impl Sighting {
+    /// A corner of a pixel.
+    fn anchor(&self) -> Point {
+        self.whole.center().floor()
+    }
+
+    /// A bilinear sampler of the texels in `stored`, which also give the period where they repeat.
+    /// `to_texels` leads there from pixels.
+    fn sampler(&self, to_texels: Affine, stored: PixelRect, extend: [u32; 2]) -> Sampler {
+        let (at, size): (Point, [u32; 2]) = (to_texels * self.anchor(), [stored.width(), stored.height()]);
+        let place = |axis: usize, at: f64| -> i32 {
+            let repeats: bool = (1..CLEAR).contains(&extend[axis]);
+            (if repeats { at.rem_euclid(2.0 * f64::from(size[axis])) } else { at.clamp(-1e9, 1e9) }) as i32
+        };
+        Sampler {
+            linear: to_texels.into(),
+            bounds: self.whole.into(),
+            anchor: narrow(self.anchor().to_vec2()),
+            origin: narrow(at - at.round()),
+            texel: [place(0, at.x.round()), place(1, at.y.round())],
+            size: size.map(|side| side as i32),
+            min: stored.min,
+            max: stored.max.map(|side| side - 1),
+            extend,
+            reach: [1.0; 2],
+            kernel: if is_aligned(to_texels) { NEAREST } else { TENT },
+            opacity: 255,
+            ..Sampler::default()
+        }
+    }
+}
+
+/// Whether each pixel is a texel, to well within a level.
+fn is_aligned(to_texels: Affine) -> bool {
+    let [a, b, c, d, x, y]: [f64; 6] = to_texels.as_coeffs();
+    let is_whole = |value: f64, slack: f64| -> bool { (value - value.round()).abs() < slack };
+    let is_unit: bool = [a, b, c, d].into_iter().all(|value| is_whole(value, 1e-7));
+    is_unit
+        && (a.abs() + c.abs()).round() == 1.0
+        && (b.abs() + d.abs()).round() == 1.0
+        && is_whole(x, 1e-3)
+        && is_whole(y, 1e-3)
+}
+
+fn opacity_of(share: f32) -> u32 {
+    (share.clamp(0.0, 1.0) * 255.0 + 0.5) as u32
+}
