@@ -16,7 +16,7 @@ use crate::resvg::Resvg;
 /// Levels by which a softened channel may lie outside the range of the other picture's nearby.
 const SLACK: u8 = 16;
 /// The share of pixels that may do so.
-const MOST_WRONG: f64 = 0.001;
+pub(crate) const MOST_WRONG: f64 = 0.001;
 /// The fine reference has at least four samples along a pixel's side, and about these along its own.
 const FINE_SIDE: usize = 6400;
 
@@ -79,7 +79,7 @@ impl<'a> Reference<'a> {
 
 /// The share of pixels of either picture that nothing near them in the other accounts for.
 /// Both are premultiplied RGBA8.
-fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
+pub(crate) fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
     let soften = |pixels: &[u8]| {
         around(pixels, width, |near| (near.iter().map(|&level| u32::from(level)).sum::<u32>() / 9) as u8)
     };

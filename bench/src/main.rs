@@ -11,6 +11,7 @@ mod race;
 mod report;
 mod resvg;
 mod stages;
+mod svg;
 
 use std::path::Path;
 
@@ -60,6 +61,8 @@ enum Suite {
     Start,
     /// Frames on the CPU, beside vello_cpu and resvg
     Cpu,
+    /// Files with all their features, on both back ends, beside resvg
+    Svg,
     /// The four stages, beside lampshade
     Stages,
 }
@@ -97,6 +100,7 @@ fn main() -> anyhow::Result<()> {
     match args.suite {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
         Suite::Start => gpu::start_suite(&args, drawings, &mut report)?,
+        Suite::Svg => svg::suite(&args, &mut report)?,
         Suite::Stages => stages::suite(&mut report)?,
         Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }

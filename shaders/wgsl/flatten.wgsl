@@ -100,7 +100,8 @@ fn size_item(index: u32) -> Item {
         item.steps = line_count(straying);
     }
     let size = min((high - low) / f32(item.steps) + radius, box_high - box_low);
-    item.parts = u32(min(max(size.x, size.y) / PART_LENGTH + 1.0, MOST_PARTS));
+    // The root is about a quarter of the lines in a round cap.
+    item.parts = u32(min(max(max(size.x, size.y) / PART_LENGTH + 1.0, sqrt(radius)), MOST_PARTS));
     return item;
 }
 

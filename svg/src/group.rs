@@ -13,7 +13,7 @@ use crate::filter::filter;
 use crate::paint::{affine, mix_of, rule};
 use crate::walk::Walker;
 
-impl<C: Canvas> Walker<'_, C> {
+impl<C: Canvas> Walker<'_, '_, C> {
     /// `is_clipped` says that the caller has pushed the group's clip.
     pub(crate) fn group(&mut self, group: &Group, transform: Affine, opacity: f32, is_clipped: bool) {
         let (opacity, clip): (f32, Option<&ClipPath>) =
@@ -45,7 +45,7 @@ impl<C: Canvas> Walker<'_, C> {
     }
 }
 
-impl Walker<'_, Scene> {
+impl Walker<'_, '_, Scene> {
     fn group_with_effects(&mut self, group: &Group, transform: Affine, opacity: f32, clip: Option<&ClipPath>) {
         // A filter's result is one draw already.
         let needs_layer: bool = opacity < 1.0 || clip.is_some() || group.mask().is_some() || blends(group);

@@ -20,6 +20,7 @@ mod options;
 mod paint;
 mod parse;
 mod raster;
+mod text;
 mod walk;
 mod warning;
 

@@ -8,18 +8,21 @@ use inkfold_encoding::{Part, Pattern, Scene};
 use usvg::{Group, ImageKind, ImageRendering, Node};
 
 use crate::paint::{affine, paint, read_path, rule, stroke};
-use crate::{Canvas, Warning, raster};
+use crate::text::PlainFonts;
+use crate::{Canvas, Document, Warning, raster};
 
 /// Draws `tree` into `canvas`, from the origin to the tree's size. Returns what it had to leave out.
 pub fn draw_tree(tree: &usvg::Tree, canvas: &mut impl Canvas) -> Vec<Warning> {
-    let mut shared = Shared::default();
+    let (elements, parts, images, fonts, warnings) = Default::default();
+    let mut shared = Shared { tree, elements, parts, images, fonts, warnings };
     Walker { canvas, shared: &mut shared }.children(tree.root(), affine(tree.root().transform()), 1.0);
     shared.warnings
 }
 
 /// What the walks of one tree share.
-#[derive(Default)]
-pub(crate) struct Shared {
+pub(crate) struct Shared<'t> {
+    pub(crate) tree: &'t usvg::Tree,
+    pub(crate) fonts: PlainFonts,
     pub(crate) elements: Vec<PathEl>,
     /// By the address of their group: patterns and nested SVG.
     parts: HashMap<*const Group, Part>,
@@ -28,31 +31,33 @@ pub(crate) struct Shared {
     warnings: Vec<Warning>,
 }
 
-impl Shared {
+impl Shared<'_> {
     /// A part of what `draw` draws.
-    pub(crate) fn part(&mut self, draw: impl FnOnce(&mut Walker<'_, Scene>)) -> Part {
+    pub(crate) fn part(&mut self, draw: impl FnOnce(&mut Walker<'_, '_, Scene>)) -> Part {
         let mut scene = Scene::new();
         draw(&mut Walker { canvas: &mut scene, shared: self });
         scene.into()
     }
 
-    /// The children of `root`, converted once however often they are used.
-    fn kept_part(&mut self, root: &Group) -> Part {
-        if let Some(part) = self.parts.get(&std::ptr::from_ref(root)) {
-            return part.clone();
-        }
-        let part: Part = self.part(|walker| walker.children(root, affine(root.transform()), 1.0));
-        self.parts.insert(root, part.clone());
-        part
+    /// The part for `root`, made once however often it is used.
+    fn kept_part(&mut self, root: &Group, make: impl FnOnce(&mut Self) -> Part) -> Part {
+        let part: Part = self.parts.get(&std::ptr::from_ref(root)).cloned().unwrap_or_else(|| make(self));
+        self.parts.entry(root).or_insert(part).clone()
+    }
+
+    fn nested(&mut self, tree: &usvg::Tree) -> Part {
+        let document = Document::from_tree(tree);
+        self.warnings.extend(document.warnings);
+        document.scene.into()
     }
 }
 
-pub(crate) struct Walker<'a, C> {
+pub(crate) struct Walker<'a, 't, C> {
     pub(crate) canvas: &'a mut C,
-    pub(crate) shared: &'a mut Shared,
+    pub(crate) shared: &'a mut Shared<'t>,
 }
 
-impl<C: Canvas> Walker<'_, C> {
+impl<C: Canvas> Walker<'_, '_, C> {
     /// `opacity` is below 1 only where the children make a single draw.
     pub(crate) fn children(&mut self, parent: &Group, transform: Affine, opacity: f32) {
         // Plots put each of their marks in a clip of its own, and all are the same.
@@ -67,9 +72,7 @@ impl<C: Canvas> Walker<'_, C> {
                         self.group(group, transform * affine(group.transform()), opacity, clips.is_some())
                     }
                     Node::Path(path) => self.path(path, transform, opacity),
-                    Node::Text(text) => {
-                        self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity, false)
-                    }
+                    Node::Text(text) => self.text(text, transform, opacity),
                     Node::Image(image) => self.image(image, transform, opacity),
                 }
             }
@@ -118,7 +121,9 @@ impl<C: Canvas> Walker<'_, C> {
 
     fn pattern(&mut self, source: &usvg::Paint, opacity: f32) -> Option<(Pattern, Affine)> {
         let usvg::Paint::Pattern(pattern) = source else { return None };
-        let (part, rect): (Part, usvg::NonZeroRect) = (self.shared.kept_part(pattern.root()), pattern.rect());
+        let (root, rect): (&Group, usvg::NonZeroRect) = (pattern.root(), pattern.rect());
+        let part: Part =
+            self.shared.kept_part(root, |shared| shared.part(|walker| walker.children(root, Affine::IDENTITY, 1.0)));
         let tile = Rect::new(0.0, 0.0, rect.width().into(), rect.height().into());
         Some((Pattern { part, tile, opacity }, affine(pattern.transform().pre_translate(rect.x(), rect.y()))))
     }
@@ -132,7 +137,7 @@ impl<C: Canvas> Walker<'_, C> {
             ImageKind::SVG(tree) => {
                 scene.push_clip(Fill::NonZero, transform, &rect);
                 scene.push_layer(opacity);
-                scene.place(&self.shared.kept_part(tree.root()), transform);
+                scene.place(&self.shared.kept_part(tree.root(), |shared| shared.nested(tree)), transform);
                 scene.pop();
                 return scene.pop();
             }

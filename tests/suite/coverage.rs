@@ -1,6 +1,6 @@
 //! Fills, against the oracle.
 
-use inkfold::kurbo::{Affine, BezPath, Circle, Rect, Shape, Triangle};
+use inkfold::kurbo::{Affine, BezPath, Circle, ParamCurveNearest, PathEl, Point, Rect, Shape, Triangle};
 use inkfold::peniko::{Color, Fill};
 use inkfold::{Antialias, RenderParams, Scene};
 use proptest::prelude::*;
@@ -68,6 +68,29 @@ on_both_back_ends! {
             for path in [path.clone(), Affine::new([0.0, 1.0, 1.0, 0.0, 0.0, 0.0]) * path] {
                 backend.draw(&filled(&path), &params()).assert_within(1, &backend.draw(&filled(Rect::new(4.0, 4.0, 44.0, 44.0)), &params()));
             }
+        }
+    }
+
+    fn crisp_edges_cover_the_pixels_whose_centres_they_hold(backend) {
+        let crisp = |path: &BezPath| {
+            let mut scene = Scene::new();
+            scene.set_crisp_edges(true);
+            scene.fill(Fill::NonZero, Affine::IDENTITY, Color::WHITE, None, path);
+            backend.draw(&scene, &params())
+        };
+        proptest!(seeded(48), |(seed: u64)| {
+            let path = Random::new(seed, SIDE).path(1);
+            let closed: BezPath = path.subpaths().flat_map(|elements| elements.iter().copied().chain([PathEl::ClosePath])).collect();
+            for (index, pixel) in crisp(&path).pixels.into_iter().enumerate() {
+                let centre = Point::new((index % SIDE as usize) as f64 + 0.5, (index / SIDE as usize) as f64 + 0.5);
+                let is_on_edge = || closed.segments().any(|edge| edge.nearest(centre, 0.0).distance_sq < 1e-5);
+                assert!(pixel == [255 * u8::from(closed.winding(centre) != 0); 4] || (pixel[3] % 255 == 0 && is_on_edge()), "{centre}");
+            }
+        });
+        // A line of one pixel that straddles two takes one of them.
+        for [straddling, rounded] in [[(9.5, 4.0, 10.5, 40.0), (10.0, 4.0, 11.0, 40.0)], [(4.0, 15.5, 40.0, 16.5), (4.0, 16.0, 40.0, 17.0)]] {
+            let [straddling, rounded] = [straddling, rounded].map(|(x0, y0, x1, y1)| Rect::new(x0, y0, x1, y1));
+            crisp(&straddling.to_path(0.1)).assert_within(0, &backend.draw(&filled(rounded), &params()));
         }
     }
 

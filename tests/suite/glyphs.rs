@@ -5,17 +5,11 @@ use inkfold::peniko::{Color, Fill, FontData, Gradient};
 use inkfold::{DrawGlyphs, Glyph, RenderParams, Scene, SceneError};
 use proptest::prelude::*;
 
-use crate::support::{BLUE, Backend, GREEN, Picture, RED, fill, seeded};
+use crate::support::{BLUE, Backend, GREEN, Picture, RED, fill, scene, seeded};
 use crate::test_font::{self, *};
 
 fn at(id: u32, x: f32, y: f32) -> Glyph {
     Glyph { id, x, y }
-}
-
-fn scene(draw: impl FnOnce(&mut Scene)) -> Scene {
-    let mut scene = Scene::new();
-    draw(&mut scene);
-    scene
 }
 
 fn picture(backend: Backend, draw: impl FnOnce(&mut Scene)) -> Picture {

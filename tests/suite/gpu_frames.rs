@@ -6,7 +6,8 @@ use inkfold::peniko::Fill;
 use inkfold::{Part, Region, RenderParams, Scene};
 
 use crate::promises::frame;
-use crate::support::{BLUE, Backend, GREEN, PLAIN, Picture, RED, clip, fill, filled};
+use crate::support::{BLUE, Backend, GREEN, PLAIN, Picture, RED, clip, fill, filled, image};
+use inkfold::filters::Filter;
 
 fn draw(renderer: &mut GpuRenderer, scene: &Scene, params: &RenderParams) -> Picture {
     Picture::drawn(params, |pixels| renderer.render_into(scene, params, pixels)).unwrap()
@@ -37,6 +38,34 @@ fn tiny_buffers_split_a_frame_and_change_no_byte() {
         most = [most[0].max(split.regions), most[1].max(split.windows), most[2].max(split.rounds)];
     }
     assert!(most.iter().all(|&count| count > 2), "regions, windows and rounds: {most:?}");
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
+fn images_stay_resident_and_surfaces_that_do_not_fit_split_the_frame() {
+    let (mut renderer, mut scene) = (PLAIN.new_renderer(), Scene::new());
+    scene.draw_image(&image(200, 200, |x, y| [x as u8, y as u8, 0, 255]), Affine::IDENTITY);
+    let params = RenderParams::new(128, 128);
+    let uploads = [1.0, 1.5].map(|zoom| {
+        draw(&mut renderer, &scene, &params.with_view(Affine::scale(zoom)));
+        renderer.statistics().uploaded_bytes
+    });
+    assert!(uploads[0] > 160_000 && uploads[1] < 256, "{uploads:?}");
+
+    let disc = Part::from(filled(Circle::new((60.0, 60.0), 50.0)));
+    for step in 0..12 {
+        scene.draw_filtered(
+            &disc,
+            Filter::drop_shadow((f64::from(step), 0.0), 2.0, BLUE),
+            Affine::translate((0.0, f64::from(step))),
+        );
+    }
+    let whole = draw(&mut renderer, &scene, &params);
+    let (regions, mut budget) = (renderer.statistics().regions, Budget::for_device(&PLAIN.device));
+    budget.buffer_bytes = 1 << 20;
+    renderer.set_budget(budget);
+    draw(&mut renderer, &scene, &params).assert_within(0, &whole);
+    assert!(renderer.statistics().regions > regions);
 }
 
 #[test]

@@ -15,6 +15,7 @@ const SIDE: u32 = 160;
 /// Some views are zoomed in far enough for paths to be prepared on the host.
 pub(crate) fn frame(seed: u64) -> (Scene, RenderParams) {
     let mut random = Random::new(seed, SIDE);
+    random.effects = seed % 4 == 1;
     let view = Affine::scale_about(random.pick([1.0, 1.0, 1.0, 0.3, 6.0, 3000.0]), random.point()) * random.transform();
     let antialias = random.pick([Antialias::Accurate, Antialias::Fast]);
     (random.scene(2), RenderParams::new(SIDE, SIDE - 3).with_view(view).with_antialias(antialias))

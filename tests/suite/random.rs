@@ -1,19 +1,26 @@
 //! Random paths and scenes, from a seed.
 
 use fastrand::Rng;
+use inkfold::filters::Filter;
 use inkfold::kurbo::{Affine, BezPath, Cap, Circle, Join, Point, Rect, RoundedRect, Shape, Stroke};
-use inkfold::peniko::{Brush, Color, Extend, Fill, Gradient, InterpolationAlphaSpace};
-use inkfold::{Part, Scene};
+use inkfold::peniko::{
+    BlendMode, Brush, Color, Compose, Extend, Fill, Gradient, ImageQuality, InterpolationAlphaSpace, Mix,
+};
+use inkfold::{MaskKind, Part, Pattern, Scene};
+
+use crate::support::image;
 
 pub(crate) struct Random {
     pub(crate) rng: Rng,
     /// Points fall in and a little around a square of this side.
     side: f64,
+    /// Whether scenes have pictures, masks and blend modes too.
+    pub(crate) effects: bool,
 }
 
 impl Random {
     pub(crate) fn new(seed: u64, side: u32) -> Self {
-        Self { rng: Rng::with_seed(seed), side: side.into() }
+        Self { rng: Rng::with_seed(seed), side: side.into(), effects: false }
     }
 
     pub(crate) fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -102,10 +109,67 @@ impl Random {
         scene
     }
 
+    fn add_effect(&mut self, scene: &mut Scene, transform: Affine, levels: u32) {
+        let rect = Rect::from_points(self.point(), self.point());
+        match self.rng.u32(..if levels == 0 { 2 } else { 6 }) {
+            0 => {
+                let [near, far] = [self.color(), self.color()];
+                let brush = image(self.rng.u32(1..300), self.rng.u32(1..300), |x, y| {
+                    if (x / 9 + y / 7) % 2 == 0 { near } else { far }.to_rgba8().to_u8_array()
+                })
+                .with_x_extend(self.pick([Extend::Pad, Extend::Repeat, Extend::Reflect]))
+                .with_y_extend(self.pick([Extend::Pad, Extend::Repeat, Extend::Reflect]))
+                .with_quality(self.pick([
+                    ImageQuality::Low,
+                    ImageQuality::Medium,
+                    ImageQuality::High,
+                ]));
+                let placed = self.transform().pre_scale(self.pick([0.2, 1.0, 3.0]));
+                scene.fill(Fill::NonZero, transform, &brush, Some(placed), &self.shape());
+            }
+            1 => {
+                _ = scene.draw_box_shadow(
+                    transform,
+                    rect,
+                    self.color(),
+                    self.between(0.0, 20.0),
+                    self.between(0.0, 9.0),
+                )
+            }
+            2 => {
+                let (pattern, placed) =
+                    (Pattern::new(self.scene(0), rect), self.transform().pre_scale(self.pick([0.3, 1.0])));
+                scene.stroke(&self.stroke(), transform, &pattern, Some(placed), &self.shape());
+            }
+            3 => {
+                let filters =
+                    [Filter::blur(self.between(0.0, 9.0)), Filter::drop_shadow((7.0, -4.0), 2.0, self.color())];
+                scene.draw_filtered(&self.scene(levels - 1).into(), self.pick(filters), transform);
+            }
+            kind => {
+                let mix = self.pick([Mix::Normal, Mix::Multiply, Mix::Screen, Mix::Darken, Mix::Difference]);
+                let compose =
+                    self.pick([Compose::SrcOver, Compose::SrcOver, Compose::Xor, Compose::SrcAtop, Compose::DestAtop]);
+                scene.push_blend_layer(BlendMode::new(mix, compose), self.rng.f32());
+                self.add_to(scene, levels - 1);
+                if kind == 5 {
+                    scene.push_mask(self.pick([MaskKind::Alpha, MaskKind::Luminance]));
+                    self.add_to(scene, 0);
+                    scene.pop();
+                }
+                scene.pop();
+            }
+        }
+    }
+
     fn add_to(&mut self, scene: &mut Scene, levels: u32) {
         for _ in 0..self.rng.u32(2..=5) {
             let (rule, transform, z) =
                 (self.pick([Fill::NonZero, Fill::EvenOdd]), self.transform(), self.pick([0.0, 0.0, 1.0, -2.5]));
+            if self.effects && self.rng.u32(..3) == 0 {
+                self.add_effect(scene, transform, levels);
+                continue;
+            }
             let kind = self.rng.u32(..if levels == 0 { 4 } else { 8 });
             match kind {
                 0 => _ = scene.fill(rule, transform, &self.brush(), Some(self.transform()), &self.shape()).z(z),

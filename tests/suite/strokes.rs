@@ -119,6 +119,26 @@ on_both_back_ends! {
         picture("M36 4C36 9 36.02 36 36 36H4").assert_within(3, &picture("M36 4V36H4"));
     }
 
+    fn a_clipped_miter_is_cut_at_its_limit(backend) {
+        let miter = |limit: f64| Stroke::new(8.0).with_caps(Cap::Butt).with_join(Join::Miter).with_miter_limit(limit);
+        for (data, whole) in [("M2 18L30 24L2 30", "M2 18L30 24L2 30"), ("M2 30L30 24L2 18", "M2 18L30 24L2 30"), ("M2 24H30H2", "M2 24H48")] {
+            let mut scene = Scene::new();
+            scene.set_clipped_miters(true);
+            scene.stroke(&miter(2.5), Affine::IDENTITY, Color::WHITE, None, &path(data));
+            let whole = stroked(backend, &miter(99.0), Affine::IDENTITY, path(whole));
+            let cut = Picture::from_fn(48, 48, |x, y| if x < 40 { whole.at(x, y) } else { [0; 4] });
+            oracle::assert_close(&backend.draw(&scene, &RenderParams::new(SIDE, SIDE)), &cut);
+        }
+    }
+
+    fn a_hairline_keeps_its_ink(backend) {
+        for width in [0.02, 0.1, 0.5] {
+            let drawn = stroked(backend, &Stroke::new(width), Affine::IDENTITY, Circle::new((24.2, 23.9), 20.0));
+            let ink: f64 = drawn.pixels.iter().map(|pixel| f64::from(pixel[3]) / 255.0).sum();
+            assert!((ink / (width * 40.0 * std::f64::consts::PI) - 1.0).abs() < 0.05, "{width}: {ink}");
+        }
+    }
+
     fn a_width_of_zero_draws_nothing(backend) {
         let picture = stroked(backend, &Stroke::new(0.0), Affine::IDENTITY, Circle::new((24.0, 24.0), 9.0));
         assert!(picture.pixels.iter().all(|pixel| *pixel == [0; 4]));

@@ -5,7 +5,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use inkfold::cpu::CpuRenderer;
 use inkfold::gpu::{GpuRenderer, find_adapter, open_device};
 use inkfold::kurbo::{Affine, Shape};
-use inkfold::peniko::{Color, Fill};
+use inkfold::peniko::{Color, Fill, ImageAlphaType, ImageBrush, ImageData, ImageFormat};
 use inkfold::wgpu::util::DeviceExt;
 use inkfold::{RenderError, RenderParams, Scene, wgpu};
 use proptest::test_runner::{Config, RngSeed};
@@ -177,6 +177,18 @@ pub(crate) fn fill(scene: &mut Scene, color: Color, shape: impl Shape) -> inkfol
 
 pub(crate) fn clip(scene: &mut Scene, shape: impl Shape) -> inkfold::Drawn<'_> {
     scene.push_clip(Fill::NonZero, Affine::IDENTITY, &shape)
+}
+
+/// From straight RGBA.
+pub(crate) fn image(width: u32, height: u32, pixel: impl Fn(u32, u32) -> [u8; 4]) -> ImageBrush {
+    let data: Vec<u8> = (0..width * height).flat_map(|index| pixel(index % width, index / width)).collect();
+    ImageData { data: data.into(), format: ImageFormat::Rgba8, alpha_type: ImageAlphaType::Alpha, width, height }.into()
+}
+
+pub(crate) fn scene(draw: impl FnOnce(&mut Scene)) -> Scene {
+    let mut scene = Scene::new();
+    draw(&mut scene);
+    scene
 }
 
 pub(crate) fn filled(shape: impl Shape) -> Scene {

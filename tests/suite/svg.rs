@@ -49,28 +49,49 @@ on_both_back_ends! {
             <stop offset="1" stop-color="blue" stop-opacity="0"/></linearGradient><rect width="30" height="10" fill="url(#g)"/>"##;
         assert_eq!(thirds(backend, body), [RED, [163, 0, 41, 204], [92, 0, 61, 153]]);
     }
+
+    fn masks_chain_and_may_be_linear(backend) {
+        let body = r##"<mask id="a"><rect width="30" height="10" fill="#808080"/></mask><mask id="b" mask="url(#a)" mask-type="alpha"><rect width="30" height="10" opacity=".4"/></mask>
+            <mask id="c" color-interpolation="linearRGB"><rect width="30" height="10" fill="#808080"/></mask>
+            <g fill="red"><rect width="10" height="10" mask="url(#a)"/><rect x="10" width="10" height="10" mask="url(#b)"/><rect x="20" width="10" height="10" mask="url(#c)"/></g>"##;
+        assert_eq!(thirds(backend, body), [128, 51, 55].map(|alpha| [alpha, 0, 0, alpha]));
+    }
+
+    fn a_clip_is_the_union_of_its_children(backend) {
+        let body = r##"<clipPath id="left"><rect width="8" height="10"/></clipPath>
+            <clipPath id="c"><path d="M20 0V10H30V0Z"/><path d="M20 0H30V10H20Z"/><rect width="20" height="10" clip-path="url(#left)"/></clipPath>
+            <rect width="30" height="10" fill="red" clip-path="url(#c)"/>"##;
+        assert_eq!(thirds(backend, body), [RED, CLEAR, RED]);
+    }
+
+    fn clips_and_isolation_keep_blending_from_the_backdrop(backend) {
+        let body = r##"<clipPath id="c"><rect width="30" height="10"/></clipPath><rect width="30" height="10" fill="red"/>
+            <g fill="blue"><g><rect width="10" height="10" style="mix-blend-mode:screen"/></g>
+            <g style="isolation:isolate"><rect x="10" width="10" height="10" style="mix-blend-mode:screen"/></g>
+            <g clip-path="url(#c)"><g><rect x="20" width="10" height="10" style="mix-blend-mode:screen"/></g></g></g>"##;
+        assert_eq!(thirds(backend, body), [[255, 0, 255, 255], BLUE, BLUE]);
+    }
+
+    fn a_filter_comes_before_the_clip(backend) {
+        let body = r##"<filter id="f" x="0" width="3"><feOffset dx="10"/></filter><clipPath id="c"><rect width="20" height="10"/></clipPath>
+            <rect width="20" height="10" fill="red" filter="url(#f)" clip-path="url(#c)"/>"##;
+        assert_eq!(thirds(backend, body), [CLEAR, RED, CLEAR]);
+    }
+
+    fn patterns_fill_and_stroke_and_images_nest(backend) {
+        let body = r##"<pattern id="p" x="2" width="10" height="10" patternUnits="userSpaceOnUse"><rect width="6" height="10" fill="red"/></pattern>
+            <path d="M0 0H10V10H0Z M10 5H20" fill="url(#p)" stroke="url(#p)" stroke-width="4"/>
+            <image x="20" width="10" height="10" href="data:,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 1 1'%3E%3Ccircle r='9' fill='blue'/%3E%3C/svg%3E"/>"##;
+        assert_eq!(thirds(backend, body), [RED, RED, BLUE]);
+    }
 }
 
 #[test]
-fn a_missing_feature_is_an_error_that_names_it() {
-    let square = r#"<rect width="9" height="9"/>"#;
-    for (feature, body) in [
-        ("a mask", format!(r##"<mask id="m">{square}</mask><g mask="url(#m)">{square}</g>"##)),
-        ("a filter", format!(r#"<g filter="blur(2px)">{square}</g>"#)),
-        ("a blend mode", format!(r#"<g style="mix-blend-mode:multiply">{square}</g>"#)),
-        (
-            "a pattern",
-            format!(r##"<pattern id="p" width="1" height="1">{square}</pattern><g fill="url(#p)">{square}</g>"##),
-        ),
-        (
-            "several shapes",
-            format!(r##"<clipPath id="c">{square}{square}</clipPath><g clip-path="url(#c)">{square}</g>"##),
-        ),
-        ("miter-clip", format!(r#"<g stroke="red" stroke-linejoin="miter-clip">{square}</g>"#)),
-        ("shape-rendering", format!(r#"<g shape-rendering="crispEdges">{square}</g>"#)),
-        ("an image", r#"<image href="data:,%3Csvg xmlns='http://www.w3.org/2000/svg'/>"/>"#.to_owned()),
-    ] {
-        let error = parse(&body).map(drop).unwrap_err().to_string();
-        assert!(error.contains(feature), "{feature}: {error}");
-    }
+fn repeated_geometry_is_encoded_once() {
+    let uses: String = (0..500).map(|at| format!(r##"<use href="#p" x="{at}"/>"##)).collect();
+    let document = parse(&format!(r#"<path id="p" d="M0 0Q4 1 3 3T0 5Z" stroke="red"/>{uses}"#)).unwrap();
+    let streams = document.scene.streams();
+    let text = parse(&format!(r#"<text y="9">{}</text>"#, "ab ".repeat(100))).unwrap().scene;
+    assert_eq!((text.streams().nodes.len(), text.streams().outlines.len()), (200, 2));
+    assert!(streams.nodes.len() == 1002 && streams.outlines.len() < 16, "{} outlines", streams.outlines.len());
 }

@@ -3,7 +3,7 @@
 use inkfold_encoding::records::{CLEAR, CORNER_STRIPS, MITCHELL, NEAREST, REFLECT, REPEAT, SHADOW, Sampler};
 
 use super::BAND;
-use super::coverage::{Column, floor};
+use super::coverage::Column;
 
 /// Deviations beyond which a shadow's corner has no effect.
 const CORNER_REACH: f32 = 3.5;
@@ -151,4 +151,10 @@ fn gaussian_between(at: f32, low: f32, high: f32) -> f32 {
         if value < 0.0 { tail } else { 1.0 - tail }
     };
     below(high - at) - below(low - at)
+}
+
+/// Exact however near `value` is to an integer, and without a call to the C library.
+#[inline(always)]
+fn floor(value: f32) -> i32 {
+    value as i32 - i32::from((value as i32) as f32 > value)
 }

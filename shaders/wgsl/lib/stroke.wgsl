@@ -5,7 +5,7 @@
 import package::cell::{ALONG_PATH, LEFT_SIDE, RIGHT_SIDE, TANGLED};
 import package::frame::pinned;
 import package::geometry::cross2;
-import package::tiler::{emit, snap};
+import package::tiler::{emit, snap, tiler};
 
 struct Pen {
     style: Style,
@@ -34,7 +34,8 @@ fn left_end(bar: Bar) -> vec2i { return snap(bar.centre + bar.normal); }
 fn right_end(bar: Bar) -> vec2i { return snap(bar.centre - bar.normal); }
 
 fn rotated(vector: vec2f, angle: f32) -> vec2f {
-    return vector * cos(angle) + vec2f(-vector.y, vector.x) * sin(angle);
+    let turn = pinned(vec2f(cos(angle), sin(angle)));
+    return pinned(fma(vector, turn.xx, pinned(vec2f(-vector.y, vector.x) * turn.y)));
 }
 
 // `atan2` is not defined everywhere on the y axis.
@@ -161,20 +162,31 @@ fn join(pen: Pen, incoming: Bar, outgoing: Bar, shorter_leg: f32) -> Corner {
     return corner;
 }
 
+// The end of the corner's line number `line`, from 1; for 0, its start.
+fn corner_vertex(corner: Corner, line: u32) -> vec2i {
+    var spoke = select(corner.second, corner.first, line == 1u);
+    if line > corner.outer_lines {
+        spoke = select(vec2f(), -corner.start.normal, line == corner.outer_lines + corner.inner_lines);
+    } else if line == 0u || line == corner.outer_lines {
+        spoke = select(corner.end.normal, corner.start.normal, line == 0u);
+    } else if corner.step != 0.0 {
+        let stretch = pinned(vec2f(fma(corner.step, pinned(vec2f(corner.step / 12.0)).x, 1.0)));
+        spoke = rotated(corner.start.normal, pinned(vec2f(-corner.step * f32(line))).x) * stretch;
+    }
+    return snap(corner.start.centre + pinned(spoke));
+}
+
 fn emit_corner(corner: Corner) {
-    let lines = corner.outer_lines + corner.inner_lines;
-    var a = left_end(corner.start);
-    for (var line = 1u; line <= lines; line++) {
-        var spoke = select(corner.second, corner.first, line == 1u);
-        if line > corner.outer_lines {
-            spoke = select(vec2f(), -corner.start.normal, line == lines);
-        } else if line == corner.outer_lines {
-            spoke = corner.end.normal;
-        } else if corner.step != 0.0 {
-            spoke = rotated(corner.start.normal, -corner.step * f32(line)) * (1.0 + corner.step * corner.step / 12.0);
-        }
-        let b = snap(corner.start.centre + pinned(spoke));
-        emit(a, b, select(TANGLED, select(RIGHT_SIDE, LEFT_SIDE, line == 1u), corner.is_smooth));
-        a = select(b, right_end(corner.end), line == corner.outer_lines);
+    // An arc's lines are many and short, so its threads share out the lines and not their tiles.
+    var turns = vec2u(0u, 1u);
+    if corner.outer_lines > 3u {
+        turns = vec2u(vec2i(tiler.part, tiler.parts));
+        tiler.part = 0;
+        tiler.parts = 1;
+    }
+    for (var line = turns.x; line < corner.outer_lines + corner.inner_lines; line += turns.y) {
+        let start = select(corner_vertex(corner, line), right_end(corner.end), line == corner.outer_lines);
+        let role = select(TANGLED, select(RIGHT_SIDE, LEFT_SIDE, line == 0u), corner.is_smooth);
+        emit(start, corner_vertex(corner, line + 1u), role);
     }
 }

@@ -58,7 +58,10 @@ fn picture(filter: &Filter, view: Affine, content: Rect, wanted: PixelRect, colo
         return vec![0; wanted.area() as usize];
     };
     assert!(plan.surfaces().map(PixelRect::area).sum::<u64>() < 20_000_000, "{plan:?}");
-    let (result, back) = (render(&plan, sources_of(&plan, color)), plan.to_image().inverse());
+    let (result, back) = (
+        render(&plan, sources_of(&plan, color)),
+        plan.upright_to_image.pre_translate(plan.result.to_rect().origin().to_vec2()).inverse(),
+    );
     let pixel = |x: i32, y: i32| {
         let at = (back * Point::new(f64::from(x) + 0.5, f64::from(y) + 0.5)).floor();
         let inside = Rect::new(0.0, 0.0, result.width.into(), result.height.into()).contains(at);
