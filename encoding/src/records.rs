@@ -85,6 +85,8 @@ shared_with_wgsl! {
         SHADOW: u32 = 3;
         /// The strips in which the blur of a shadow's corner is summed.
         CORNER_STRIPS: u32 = 8;
+        /// The deviations beyond which a corner has no effect.
+        CORNER_REACH: f32 = 3.5;
     }
 
     /// An axis-aligned box; empty unless `min < max` on both axes.

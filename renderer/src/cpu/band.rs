@@ -23,8 +23,8 @@ use super::prepare::{BOXED, BandList, Entry, Prepared};
 use super::surfaces::Gallery;
 use crate::{Antialias, Region, RenderParams};
 
-/// Columns of a gradient that are shaded at a time.
-const SHADED: usize = 32;
+/// Columns of a gradient or picture that are shaded at a time.
+const SHADED: usize = 128;
 
 /// The rows of a region that lie in one band.
 pub(super) struct Band<'a> {
@@ -60,7 +60,7 @@ pub(super) struct BandPainter {
     beneath: Vec<Column>,
     /// All zeros, but between the spans of [`Ink::Visibility`] and their layer's close.
     visibility: Vec<Column>,
-    shaded: [Column; SHADED],
+    shaded: Vec<Column>,
 }
 
 impl BandPainter {
@@ -76,6 +76,7 @@ impl BandPainter {
         self.accumulator.fit(width);
         self.pixels.resize(width, Column::default());
         self.visibility.resize(width, Column::default());
+        self.shaded.resize(SHADED, Column::default());
         self.plan.reset(width);
         // The depth within a group that is hidden whole.
         let mut skipping: u32 = 0;
@@ -182,7 +183,7 @@ impl BandPainter {
                 let shader = gallery.shader(span.paint);
                 for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
                     let colors: &mut [Column] = &mut self.shaded[..pixels.len()];
-                    shader.shade(left + first as i32, top, colors);
+                    shader.shade(simd.level(), left + first as i32, top, colors);
                     for color in colors.iter_mut().filter(|_| shader.sampler.opacity < 255) {
                         *color = Column::of(faded(color.load(simd), u32x8::splat(simd, shader.sampler.opacity)));
                     }

@@ -16,6 +16,7 @@ mod plan;
 mod prepare;
 mod runs;
 mod samples;
+mod shadow;
 mod surfaces;
 mod trace;
 

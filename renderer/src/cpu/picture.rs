@@ -1,12 +1,15 @@
-//! A picture's colours. `picture.wgsl` is its twin.
+//! A picture's colours, a column at a time. `picture.wgsl` is its twin.
 
-use inkfold_encoding::records::{CLEAR, CORNER_STRIPS, MITCHELL, NEAREST, REFLECT, REPEAT, SHADOW, Sampler};
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, i32x8, u32x8};
+use inkfold_encoding::records::{CLEAR, MITCHELL, NEAREST, REFLECT, REPEAT, SHADOW, Sampler};
 
 use super::BAND;
 use super::coverage::Column;
-
-/// Deviations beyond which a shadow's corner has no effect.
-const CORNER_REACH: f32 = 3.5;
+use super::mix::channel;
+use super::shadow::shadow;
 
 /// A sampler with its surface.
 #[derive(Clone, Copy)]
@@ -15,146 +18,184 @@ pub(super) struct Shader<'a> {
     pub(super) texels: &'a [u32],
 }
 
+/// For each of eight points, the four texels around it along one axis.
+struct Taps<S: Simd> {
+    /// In the surface.
+    places: [[u32; BAND]; 4],
+    weights: [f32x8<S>; 4],
+}
+
+type Channels<S> = [f32x8<S>; 4];
+
 impl Shader<'_> {
     /// The columns of the band whose top row is `y`, from `x` on, before the picture's opacity.
     #[inline(never)]
-    pub(super) fn shade(self, x: i32, y: i32, colors: &mut [Column]) {
-        let Sampler { linear, anchor, origin, kernel, .. } = *self.sampler;
-        let point = |column: usize, row: usize| -> [f32; 2] {
-            let offset: [f32; 2] =
-                [(x + column as i32) as f32 + 0.5 - anchor[0], (y + row as i32) as f32 + 0.5 - anchor[1]];
-            [0, 1].map(|axis| (linear.x[axis] * offset[0] + linear.y[axis] * offset[1] + origin[axis]).clamp(-1e9, 1e9))
-        };
-        if kernel == NEAREST
-            && linear.x == [1.0, 0.0]
-            && linear.y == [0.0, 1.0]
-            && self.copy(point(0, 0).map(floor), colors)
-        {
-            return;
-        }
-        for (column, Column(colors)) in colors.iter_mut().enumerate() {
-            for (row, color) in colors.iter_mut().enumerate() {
-                let point: [f32; 2] = point(column, row);
-                *color = match kernel {
-                    NEAREST => self.fetch(self.stored(0, floor(point[0])), self.stored(1, floor(point[1]))),
-                    SHADOW => self.shadow(point),
-                    _ => self.filtered(point),
-                };
-            }
+    pub(super) fn shade(self, level: Level, x: i32, y: i32, colors: &mut [Column]) {
+        let Sampler { linear, kernel, .. } = *self.sampler;
+        let is_upright: bool = linear.x[1] == 0.0 && linear.y[0] == 0.0;
+        if kernel == SHADOW {
+            fearless_simd::dispatch!(level, simd => self.shade_shadow(simd, x, y, colors));
+        } else if is_upright {
+            fearless_simd::dispatch!(level, simd => self.shade_upright(simd, x, y, colors));
+        } else {
+            fearless_simd::dispatch!(level, simd => self.shade_slanted(simd, x, y, colors));
         }
     }
 
-    /// Takes the texels from `first` on as they are, if its columns are all stored side by side.
-    fn copy(self, first: [i32; 2], colors: &mut [Column]) -> bool {
-        let (left, Sampler { min, max, .. }) = (first[0] + self.sampler.texel[0], *self.sampler);
-        if left < min[0] || left + colors.len() as i32 - 1 > max[0] {
-            return false;
+    /// Where pixels' centres lie along `axis` of the texels, from the sampler's own.
+    #[inline(always)]
+    fn point<S: Simd>(self, axis: usize, x: i32x8<S>, y: i32x8<S>) -> f32x8<S> {
+        let Sampler { linear, anchor, origin, .. } = self.sampler;
+        let (x, y): (f32x8<S>, f32x8<S>) =
+            (x.to_float::<f32x8<S>>() + (0.5 - anchor[0]), y.to_float::<f32x8<S>>() + (0.5 - anchor[1]));
+        let point: f32x8<S> = x * linear.x[axis] + y * linear.y[axis] + origin[axis];
+        // By comparisons, which treat NaN alike at every SIMD level.
+        point
+            .simd_gt(-1e9)
+            .select(point.simd_lt(1e9).select(point, f32x8::splat(x.simd, 1e9)), f32x8::splat(x.simd, -1e9))
+    }
+
+    #[inline(always)]
+    fn shade_shadow<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
+        for (color, x) in colors.iter_mut().zip(left..) {
+            let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, x), counting(simd, top));
+            let share: f32x8<S> = shadow(self.sampler, self.point(0, x, y), self.point(1, x, y));
+            let [red, green, blue, alpha]: [f32; 4] = self.sampler.first.to_le_bytes().map(f32::from);
+            *color = packed([share * red, share * green, share * blue, share * alpha]);
         }
-        for row in 0..BAND {
-            match self.stored(1, first[1] + row as i32) {
-                Some(y) => {
-                    let texels: &[u32] = &self.texels[y * self.stride() + (left - min[0]) as usize..];
-                    colors.iter_mut().zip(texels).for_each(|(column, &texel)| column.0[row] = texel);
+    }
+
+    /// Filters down each column of texels once, and then across.
+    #[inline(always)]
+    fn shade_upright<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
+        let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, left), i32x8::splat(simd, top));
+        let (down, used): (Taps<S>, Range<usize>) =
+            (self.taps(1, self.point(1, x, counting(simd, top))), self.used_taps());
+        let zeros: Channels<S> = [f32x8::splat(simd, 0.0); 4];
+        let mut filtered: [(u32, Channels<S>); 4] = [(u32::MAX, zeros); 4];
+        for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
+            let across: Taps<S> = self.taps(0, self.point(0, counting(simd, first), y));
+            for (lane, color) in colors.iter_mut().enumerate() {
+                if self.sampler.kernel == NEAREST {
+                    let column: u32x8<S> = self.fetch(simd, &[across.places[1][lane]; BAND], &down.places[1]);
+                    *color = Column::of(
+                        (down.weights[1] * across.weights[1][lane]).simd_eq(0.0).select(u32x8::splat(simd, 0), column),
+                    );
+                    continue;
                 }
-                None => colors.iter_mut().for_each(|column| column.0[row] = 0),
+                let mut sums: Channels<S> = zeros;
+                for tap in used.clone() {
+                    let place: u32 = across.places[tap][lane];
+                    let (known, column): &mut (u32, Channels<S>) = &mut filtered[place as usize % 4];
+                    if std::mem::replace(known, place) != place {
+                        *column = zeros;
+                        for row in used.clone() {
+                            add_texels(column, self.fetch(simd, &[place; BAND], &down.places[row]), down.weights[row]);
+                        }
+                    }
+                    for (sum, &level) in sums.iter_mut().zip(&*column) {
+                        *sum += level * across.weights[tap][lane];
+                    }
+                }
+                *color = packed(sums);
             }
         }
-        true
     }
 
     #[inline(always)]
-    fn stride(self) -> usize {
-        (self.sampler.max[0] - self.sampler.min[0] + 1) as usize
+    fn shade_slanted<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
+        let used: Range<usize> = self.used_taps();
+        for (color, x) in colors.iter_mut().zip(left..) {
+            let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, x), counting(simd, top));
+            let (across, down): (Taps<S>, Taps<S>) =
+                (self.taps(0, self.point(0, x, y)), self.taps(1, self.point(1, x, y)));
+            let mut sums: Channels<S> = [f32x8::splat(simd, 0.0); 4];
+            for row in used.clone() {
+                for tap in used.clone() {
+                    let texels: u32x8<S> = self.fetch(simd, &across.places[tap], &down.places[row]);
+                    add_texels(&mut sums, texels, across.weights[tap] * down.weights[row]);
+                }
+            }
+            *color = packed(sums);
+        }
     }
 
-    /// The place in the surface, along `axis`, of the texel at `at` from the sampler's own.
+    /// Those of the four that can have any weight.
     #[inline(always)]
-    fn stored(self, axis: usize, at: i32) -> Option<usize> {
-        let Sampler { texel, size, min, max, extend, .. } = self.sampler;
-        let mut texel: i32 = at + texel[axis];
-        if !(min[axis]..=max[axis]).contains(&texel) {
-            texel = match extend[axis] {
-                CLEAR => return None,
-                REPEAT => texel.rem_euclid(size[axis]),
-                REFLECT => texel.rem_euclid(2 * size[axis]).min((-1 - texel).rem_euclid(2 * size[axis])),
-                _ => texel,
+    fn used_taps(self) -> Range<usize> {
+        match self.sampler.kernel {
+            NEAREST => 1..2,
+            kernel if kernel != MITCHELL && self.sampler.reach == [1.0; 2] => 1..3,
+            _ => 0..4,
+        }
+    }
+
+    #[inline(always)]
+    fn taps<S: Simd>(self, axis: usize, point: f32x8<S>) -> Taps<S> {
+        let (simd, Sampler { kernel, reach, texel, min, max, .. }): (S, &Sampler) = (point.simd, self.sampler);
+        let centred: f32x8<S> = if *kernel == NEAREST { point } else { point - 0.5 };
+        let second: f32x8<S> = centred.floor();
+        let mut total = f32x8::splat(simd, 0.0);
+        let mut taps = Taps { places: [[0; BAND]; 4], weights: [total; 4] };
+        for tap in self.used_taps() {
+            let d: f32x8<S> = (centred - second + (1.0 - tap as f32)).abs();
+            taps.weights[tap] = match *kernel {
+                NEAREST => f32x8::splat(simd, 1.0),
+                MITCHELL if matches!(tap, 1 | 2) => (d * 21.0 - 36.0) * d * d + 16.0,
+                MITCHELL => ((d * -7.0 + 36.0) * d - 60.0) * d + 32.0,
+                _ => (-d + reach[axis]).max(0.0),
             };
+            total += taps.weights[tap];
+            let mut texels: i32x8<S> = second.to_int::<i32x8<S>>() + (texel[axis] + tap as i32 - 1);
+            let is_stored = texels.simd_ge(min[axis]) & texels.simd_le(max[axis]);
+            if self.sampler.extend[axis] == CLEAR {
+                taps.weights[tap] = is_stored.select(taps.weights[tap], f32x8::splat(simd, 0.0));
+            } else if !is_stored.all_true() {
+                texels = i32x8::load_array(simd, self.wrapped(axis, texels.to_array()));
+            }
+            taps.places[tap] = (texels.min(max[axis]).max(min[axis]) - min[axis]).bitcast::<u32x8<S>>().to_array();
         }
-        Some((texel.min(max[axis]).max(min[axis]) - min[axis]) as usize)
+        for tap in self.used_taps() {
+            taps.weights[tap] /= total;
+        }
+        taps
+    }
+
+    fn wrapped(self, axis: usize, texels: [i32; BAND]) -> [i32; BAND] {
+        let size: i32 = self.sampler.size[axis];
+        match self.sampler.extend[axis] {
+            REPEAT => texels.map(|texel| texel.rem_euclid(size)),
+            REFLECT => texels.map(|texel| texel.rem_euclid(2 * size)).map(|texel| texel.min(2 * size - 1 - texel)),
+            _ => texels,
+        }
     }
 
     #[inline(always)]
-    fn fetch(self, x: Option<usize>, y: Option<usize>) -> u32 {
-        x.zip(y).map_or(0, |(x, y)| self.texels[y * self.stride() + x])
-    }
-
-    /// The four texels around `at` along `axis`, with their weights.
-    #[inline(always)]
-    fn taps(self, axis: usize, at: f32) -> [(Option<usize>, f32); 4] {
-        let second: i32 = floor(at - 0.5);
-        let weights: [f32; 4] = [-1.0, 0.0, 1.0, 2.0].map(|place: f32| {
-            let d: f32 = (place - (at - 0.5 - second as f32)).abs();
-            match self.sampler.kernel {
-                MITCHELL if d < 1.0 => (21.0 * d - 36.0) * d * d + 16.0,
-                MITCHELL => ((-7.0 * d + 36.0) * d - 60.0) * d + 32.0,
-                _ => (self.sampler.reach[axis] - d).max(0.0),
-            }
-        });
-        let scale: f32 = weights.iter().sum::<f32>().recip();
-        std::array::from_fn(|tap| {
-            (self.stored(axis, second + tap as i32 - 1).filter(|_| weights[tap] != 0.0), weights[tap] * scale)
-        })
-    }
-
-    #[inline(always)]
-    fn filtered(self, point: [f32; 2]) -> u32 {
-        let across: [(Option<usize>, f32); 4] = self.taps(0, point[0]);
-        let mut sums: [f32; 4] = [0.0; 4];
-        for (y, height) in self.taps(1, point[1]).into_iter().filter(|tap| tap.0.is_some()) {
-            for (x, width) in across.into_iter().filter(|tap| tap.0.is_some()) {
-                let levels = sums.iter_mut().zip(self.fetch(x, y).to_le_bytes());
-                levels.for_each(|(sum, level)| *sum += width * height * f32::from(level));
-            }
-        }
-        u32::from_le_bytes(sums.map(|sum| (sum.min(sums[3]) + 0.5) as u8))
-    }
-
-    /// The blurred rectangle, less the blur of what its corners round off, in strips.
-    fn shadow(self, [x, y]: [f32; 2]) -> u32 {
-        let Sampler { reach: half, corner, first, .. } = *self.sampler;
-        let full_row: f32 = gaussian_between(x, -half[0], half[0]);
-        let mut share: f32 = full_row * gaussian_between(y, -half[1], half[1]);
-        for y in
-            [y, -y].map(|y| y - (half[1] - corner)).into_iter().filter(|_| x.abs() > half[0] - corner - CORNER_REACH)
-        {
-            let top: f32 = (y - CORNER_REACH).max(0.0);
-            let height: f32 = ((y + CORNER_REACH).min(corner) - top) / CORNER_STRIPS as f32;
-            for middle in
-                (0..CORNER_STRIPS).take_while(|_| height > 0.0).map(|strip| top + (strip as f32 + 0.5) * height)
-            {
-                let width: f32 = half[0] - corner + ((corner - middle) * (corner + middle)).max(0.0).sqrt();
-                share -= gaussian_between(y, middle - 0.5 * height, middle + 0.5 * height)
-                    * (full_row - gaussian_between(x, -width, width));
-            }
-        }
-        u32::from_le_bytes(first.to_le_bytes().map(|level| (f32::from(level) * share.clamp(0.0, 1.0) + 0.5) as u8))
+    fn fetch<S: Simd>(self, simd: S, x: &[u32; BAND], y: &[u32; BAND]) -> u32x8<S> {
+        let stride: usize = (self.sampler.max[0] - self.sampler.min[0] + 1) as usize;
+        u32x8::from_fn(simd, |lane| self.texels[y[lane] as usize * stride + x[lane] as usize])
     }
 }
 
-/// The share between `low` and `high` of a unit Gaussian about `at`: Abramowitz and Stegun 7.1.27.
 #[inline(always)]
-fn gaussian_between(at: f32, low: f32, high: f32) -> f32 {
-    let below = |value: f32| -> f32 {
-        let x: f32 = value.abs().min(8.0);
-        let sum: f32 = 1.0 + x * (0.196_854 + x * (0.115_194 + x * (0.000_344 + x * 0.019_527)));
-        let tail: f32 = 0.5 / (sum * sum * sum * sum);
-        if value < 0.0 { tail } else { 1.0 - tail }
-    };
-    below(high - at) - below(low - at)
+fn counting<S: Simd>(simd: S, first: i32) -> i32x8<S> {
+    i32x8::from_fn(simd, |lane| lane as i32) + first
 }
 
-/// Exact however near `value` is to an integer, and without a call to the C library.
 #[inline(always)]
-fn floor(value: f32) -> i32 {
-    value as i32 - i32::from((value as i32) as f32 > value)
+fn add_texels<S: Simd>(sums: &mut Channels<S>, texels: u32x8<S>, weights: f32x8<S>) {
+    for (index, sum) in sums.iter_mut().enumerate() {
+        *sum += channel(texels, index) * weights;
+    }
+}
+
+/// A cubic overshoots, so each colour is held within its alpha.
+#[inline(always)]
+fn packed<S: Simd>(sums: Channels<S>) -> Column {
+    let alpha: f32x8<S> = sums[3].max(0.0).min(255.0);
+    let mut pixels = i32x8::splat(alpha.simd, 0);
+    for (sum, shift) in sums.into_iter().zip([0, 8, 16, 24]) {
+        pixels |= (sum.max(0.0).min(alpha) + 0.5).to_int::<i32x8<S>>() << shift;
+    }
+    Column::of::<S>(pixels.bitcast())
 }

@@ -62,10 +62,10 @@ fn shadow(picture: Sampler, point: vec2f) -> u32 {
     let half = picture.reach;
     let full_row = gaussian_between(point.x, -half.x, half.x);
     var share = full_row * gaussian_between(point.y, -half.y, half.y);
-    for (var end = 0u; end < 2u && abs(point.x) > half.x - picture.corner - 3.5; end++) {
+    for (var end = 0u; end < 2u && abs(point.x) > half.x - picture.corner - CORNER_REACH; end++) {
         let y = select(point.y, -point.y, end == 1u) - (half.y - picture.corner);
-        let first = max(y - 3.5, 0.0);
-        let height = (min(y + 3.5, picture.corner) - first) / f32(CORNER_STRIPS);
+        let first = max(y - CORNER_REACH, 0.0);
+        let height = (min(y + CORNER_REACH, picture.corner) - first) / f32(CORNER_STRIPS);
         for (var strip = 0u; strip < CORNER_STRIPS && height > 0.0; strip++) {
             let middle = first + (f32(strip) + 0.5) * height;
             let width = half.x - picture.corner + sqrt(max((picture.corner - middle) * (picture.corner + middle), 0.0));
