@@ -272,7 +272,7 @@ mod tests {
             <rect width="50" height="50" filter="{attribute}"/></svg>"#
         );
         let tree = crate::parse_tree(svg.as_bytes(), &crate::Options::default()).unwrap();
-        let usvg::Node::Group(group) = &tree.root().children()[0] else { panic!("{svg}") };
+        let usvg::Node::Group(group) = &tree.0.root().children()[0] else { panic!("{svg}") };
         filter(group.filters(), |_| Scene::new().into())
     }
 

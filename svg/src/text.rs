@@ -46,7 +46,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
                 let back: Affine = first.inverse();
                 let glyphs = run.iter().filter(|_| back.is_finite()).map(|glyph| {
                     let place = back * affine(glyph.transform()).translation().to_point();
-                    Glyph { id: glyph.id.0.into(), x: place.x as f32, y: place.y as f32 }
+                    Glyph { id: glyph.id.0, x: place.x as f32, y: place.y as f32 }
                 });
                 scene
                     .draw_glyphs(font)

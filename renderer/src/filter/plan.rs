@@ -103,6 +103,7 @@ impl FilterPlan {
     }
 
     /// Whether the GPU can run every step.
+    #[cfg(any(feature = "gpu", test))]
     pub(crate) fn is_native(&self) -> bool {
         !self.steps.iter().any(|step| matches!(step.op, Op::Rare(_)))
     }

@@ -250,7 +250,7 @@ impl Passes {
             let flatten_groups: [u32; 2] = linear(schedule.items.div_ceil(schedule.items_per_group));
             let painting: [(&str, u32); 6] = [
                 accurate,
-                ("THREADS", schedule.paint_threads(nodes, shared.accurate == 1)),
+                ("THREADS", schedule.paint_threads(features, shared.accurate == 1)),
                 ("GROUPS", features.paints_groups().into()),
                 ("GRADIENTS", features.gradients.into()),
                 ("PICTURES", features.pictures.into()),

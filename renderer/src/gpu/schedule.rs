@@ -171,10 +171,11 @@ impl Schedule {
 
     /// Paint's threads for a tile. More of them shorten the wait for the most crowded tile, which is what
     /// a frame of few tiles, or of sampled and long outlines, comes down to; but they cost every tile.
-    pub(super) fn paint_threads(&self, nodes: u32, accurate: bool) -> u32 {
-        let has_long_outlines: bool = self.items / 12 > nodes;
+    pub(super) fn paint_threads(&self, features: &Features, accurate: bool) -> u32 {
+        // Within a layer, hidden draws are not dropped.
+        let is_crowded: bool = self.items / 9 > features.nodes || features.layer_depth > 0;
         let tiles: u32 = self.tiles[0] * self.tiles[1];
-        let is_slow: bool = accurate && has_long_outlines && tiles / 16 < self.tiles_in_flight;
+        let is_slow: bool = accurate && is_crowded && tiles / 16 < self.tiles_in_flight;
         PAINT_GROUP_SIZE
             << (u32::from(tiles * 4 <= self.tiles_in_flight) + u32::from(tiles <= self.tiles_in_flight || is_slow))
     }

@@ -23,7 +23,7 @@ const LINES_PER_LEAF: u32 = 16;
 
 /// An outline in pixels, within a pixel of the image.
 pub(crate) enum Magnified {
-    Rect(Rect),
+    Rect(#[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "the CPU has it as a box already"))] Rect),
     Edges(Vec<[Point; 2]>),
 }
 

@@ -31,7 +31,7 @@ fn speck(x: i64, y: i64) -> u32 {
 
 /// Each source, with `color` sampled at the centres of its pixels.
 fn sources_of(plan: &FilterPlan, color: impl Fn(Point) -> u32) -> Vec<Pixmap> {
-    let pixmap = |source: &super::Source| {
+    let pixmap = |source: &super::plan::Source| {
         let (PixelRect { min, max }, back) = (source.rect, source.transform.inverse());
         let centres = (min[1]..max[1]).flat_map(|y| (min[0]..max[0]).map(move |x| Point::new(x.into(), y.into())));
         let pixels = centres.map(|corner| color(back * (corner + Vec2::splat(0.5)))).collect();
