@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use inkfold_encoding::shared;
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, StorageAccess};
+use naga::{AddressSpace, ImageClass, Module, StorageAccess, TypeInner};
 use wesl::{CompileOptions, ManglerKind, VirtualResolver, Wesl};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
@@ -82,7 +82,14 @@ fn bindings(module: &Module) -> Vec<String> {
             AddressSpace::Uniform => "Uniform",
             AddressSpace::Storage { access } if access.contains(StorageAccess::STORE) => "Write",
             AddressSpace::Storage { .. } => "Read",
-            _ => "Target",
+            _ if matches!(
+                module.types[variable.ty].inner,
+                TypeInner::Image { class: ImageClass::Storage { .. }, .. }
+            ) =>
+            {
+                "Target"
+            }
+            _ => "Texture",
         };
         let (name, slot): (&str, u32) = (variable.name.as_deref()?, variable.binding?.binding);
         Some(format!("Binding {{ name: {name:?}, slot: {slot}, access: Access::{access} }}"))

@@ -52,7 +52,7 @@ impl<'a> Converter<'a> {
         if let (Some(_), Some(folder)) = (&self.args.out_dir, output.parent()) {
             fs::create_dir_all(folder).with_context(written)?;
         }
-        let mut png: Output = Output::open(output, input).with_context(written)?;
+        let mut png: Output = Output::open(output, input, &document.files).with_context(written)?;
         let drawn: Result<(), RenderError> =
             renderer.lock().unwrap_or_else(PoisonError::into_inner).write_png(&document.scene, &params, &mut png);
         match drawn {

@@ -14,7 +14,8 @@ pub(crate) enum Output {
 }
 
 impl Output {
-    pub(crate) fn open(path: &Path, input: &Path) -> anyhow::Result<Self> {
+    /// `images` are the real paths of those that `input` shows.
+    pub(crate) fn open(path: &Path, input: &Path, images: &[PathBuf]) -> anyhow::Result<Self> {
         if crate::is_standard_stream(path) {
             ensure!(!io::stdout().is_terminal(), "standard output is a terminal; name a file, or redirect it");
             return Ok(Self::Stream(Box::new(io::stdout())));
@@ -27,6 +28,7 @@ impl Output {
         // Through any link, so that the link stays.
         let path: PathBuf = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         ensure!(fs::canonicalize(input).ok().as_ref() != Some(&path), "the output would overwrite the input");
+        ensure!(!images.contains(&path), "the output would overwrite an image that the input shows");
         // `File::create_new` gives the permissions that any new file would get.
         let create = |path: &Path| -> io::Result<File> { File::create_new(path) };
         let file: NamedTempFile =

@@ -97,3 +97,13 @@ fn a_failure_names_its_cause_and_loses_nothing() {
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
     }
 }
+
+#[test]
+fn an_image_that_the_input_shows_is_not_overwritten() {
+    let folder = folder();
+    RgbaImage::from_pixel(2, 2, [1, 2, 3, 255].into()).save(folder.path().join("in.png")).unwrap();
+    fs::write(folder.path().join("in.svg"), SVG.replace("<rect", r#"<image href="in.png"/><rect"#)).unwrap();
+    let output = run(folder.path(), "in.svg");
+    assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains("overwrite an image"));
+    assert_eq!(image::open(folder.path().join("in.png")).unwrap().width(), 2);
+}

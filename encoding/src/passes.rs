@@ -160,6 +160,24 @@ shared_with_wgsl! {
         gradient: u32,
     }
 
+    /// A copy from a caller's texture into the texels.
+    struct Intake {
+        /// The pixels of the texture along each side of a texel.
+        span: [f32; 2],
+        /// The first texel to copy.
+        first: [u32; 2],
+        /// How many across and down.
+        size: [u32; 2],
+        /// The word where they go.
+        base: u32,
+        /// 1 where the texture has straight alpha.
+        straight: u32,
+        /// 1 where it reads as linear light.
+        linear_light: u32,
+        /// Unused; WGSL aligns the struct to 8 bytes.
+        padding: u32,
+    }
+
     /// What the passes of one frame share.
     struct Frame {
         /// The view without its translation.
@@ -185,6 +203,12 @@ shared_with_wgsl! {
         sampler_nodes: u32,
         /// The heap address of their samplers.
         sampler_records: u32,
+        /// 1 where the frame picks, so that what is transparent counts too.
+        picking: u32,
+        /// The point that is picked, on the grid.
+        probe: [i32; 2],
+        /// The heap address of the id that each node is picked by.
+        ids: u32,
         /// Unused; WGSL aligns the struct to 8 bytes.
         padding: u32,
         /// Premultiplied RGBA8.
@@ -221,7 +245,7 @@ shared_with_wgsl! {
         window_bits: u32,
         /// The window to scatter or paint, or `NONE` to count.
         window: u32,
-        /// How many paint dispatches came before this one.
+        /// How many paint dispatches, or picked points, came before this one.
         round: u32,
         /// Loop iterations after which paint saves a tile and leaves the rest to a later round.
         step_budget: u32,

@@ -214,7 +214,7 @@ shared_with_wgsl! {
         max: [i32; 2],
         /// [`PAD`], [`REPEAT`], [`REFLECT`] or [`CLEAR`], for each axis.
         extend: [u32; 2],
-        /// A tent's radius in texels, from 1 to 2. For a shadow, half its size.
+        /// A tent's radius in texels, from 1 to 2; or 0, for the nearest texel. For a shadow, half its size.
         reach: [f32; 2],
         /// The index of the texel at `min`, with rows one after the other. For a shadow, its colour.
         first: u32,

@@ -25,7 +25,7 @@ const CPU_PIXEL: f64 = 0.15;
 
 #[derive(Debug, Default)]
 pub(crate) struct Chooser {
-    cpu: CpuRenderer,
+    pub(crate) cpu: CpuRenderer,
     /// `None` until a GPU has been looked for.
     gpu: Option<Option<GpuRenderer>>,
     on_gpu: bool,

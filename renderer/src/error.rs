@@ -23,6 +23,10 @@ pub enum RenderError {
     StageBuffer { name: &'static str, needed: u64, size: u64 },
     #[error("a stroke has more than {limit} dashes in view")]
     TooManyDashes { limit: u32 },
+    #[error(
+        "an image has no pixels: it stands for a texture of another renderer, or lies in a filter that runs on the CPU"
+    )]
+    ForeignTexture,
     #[error("no GPU is available: {0}")]
     NoGpu(String),
     #[error("the GPU device was lost")]

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use inkfold_encoding::passes::DISPATCH_WIDTH;
 use inkfold_shaders::{Access, Binding, Shader};
 use rayon::prelude::*;
-use wgpu::{BindGroup, BindGroupLayout, Buffer, ComputePipeline, Device};
+use wgpu::{BindGroup, BindGroupLayout, Buffer, ComputePipeline, Device, TextureFormat};
 
 use crate::RenderError;
 
@@ -14,6 +14,16 @@ pub(crate) const UNIFORM_STRIDE: u32 = 256;
 
 /// Values for a shader's `override` constants.
 pub(crate) type Switches = [(&'static str, u32)];
+
+/// A format of storage texture, with its name in WGSL.
+pub(crate) type Storage = (TextureFormat, &'static str);
+
+/// Those that paint can write. The first is the one that its source names.
+pub(crate) const STORAGE_FORMATS: [Storage; 3] = [
+    (TextureFormat::Rgba8Unorm, "rgba8unorm"),
+    (TextureFormat::Bgra8Unorm, "bgra8unorm"),
+    (TextureFormat::Rgba16Float, "rgba16float"),
+];
 
 /// A shader on a device.
 #[derive(Debug)]
@@ -27,6 +37,7 @@ struct Module {
     device: Device,
     cache: Option<wgpu::PipelineCache>,
     shader: &'static Shader,
+    target: Storage,
     layout: BindGroupLayout,
     parsed: OnceLock<wgpu::ShaderModule>,
 }
@@ -82,6 +93,15 @@ pub(crate) fn linear(count: u32) -> [u32; 2] {
 
 impl Kernel {
     pub(crate) fn new(device: &Device, cache: Option<&wgpu::PipelineCache>, shader: &'static Shader) -> Self {
+        Self::with_target(device, cache, shader, STORAGE_FORMATS[0])
+    }
+
+    pub(crate) fn with_target(
+        device: &Device,
+        cache: Option<&wgpu::PipelineCache>,
+        shader: &'static Shader,
+        target: Storage,
+    ) -> Self {
         let entry = |binding: &Binding| -> wgpu::BindGroupLayoutEntry {
             let buffer = |ty: wgpu::BufferBindingType| wgpu::BindingType::Buffer {
                 ty,
@@ -92,9 +112,14 @@ impl Kernel {
                 Access::Uniform => buffer(wgpu::BufferBindingType::Uniform),
                 Access::Read => buffer(wgpu::BufferBindingType::Storage { read_only: true }),
                 Access::Write => buffer(wgpu::BufferBindingType::Storage { read_only: false }),
+                Access::Texture => wgpu::BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    view_dimension: wgpu::TextureViewDimension::D2,
+                    multisampled: false,
+                },
                 Access::Target => wgpu::BindingType::StorageTexture {
                     access: wgpu::StorageTextureAccess::WriteOnly,
-                    format: wgpu::TextureFormat::Rgba8Unorm,
+                    format: target.0,
                     view_dimension: wgpu::TextureViewDimension::D2,
                 },
             };
@@ -108,7 +133,8 @@ impl Kernel {
         let entries: Vec<wgpu::BindGroupLayoutEntry> = shader.bindings.iter().map(entry).collect();
         let layout: BindGroupLayout = device
             .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(shader.name), entries: &entries });
-        let module = Module { device: device.clone(), cache: cache.cloned(), shader, layout, parsed: OnceLock::new() };
+        let module =
+            Module { device: device.clone(), cache: cache.cloned(), shader, target, layout, parsed: OnceLock::new() };
         Self { module: module.into(), pipelines: Mutex::default() }
     }
 
@@ -118,7 +144,7 @@ impl Kernel {
         let Module { device, shader, layout, .. } = &*self.module;
         let limit: u64 = binding_limit(device);
         let entry = |binding: &Binding| -> Option<wgpu::BindGroupEntry<'_>> {
-            let resource: wgpu::BindingResource<'_> = if binding.access == Access::Target {
+            let resource: wgpu::BindingResource<'_> = if matches!(binding.access, Access::Target | Access::Texture) {
                 wgpu::BindingResource::TextureView(target?)
             } else {
                 let &(_, buffer) = buffers.iter().find(|(name, _)| *name == binding.name)?;
@@ -160,7 +186,7 @@ impl Kernel {
 impl Pipeline {
     fn get(&self) -> &ComputePipeline {
         self.compiled.get_or_init(|| {
-            let Module { device, cache, shader, layout, parsed } = &*self.module;
+            let Module { device, cache, shader, layout, parsed, .. } = &*self.module;
             let label: Option<&str> = Some(shader.name);
             let layout: wgpu::PipelineLayout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
@@ -190,7 +216,7 @@ impl Module {
         let source: &str = if subgroups { self.shader.with_subgroups } else { self.shader.portable };
         let descriptor = wgpu::ShaderModuleDescriptor {
             label: Some(self.shader.name),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
+            source: wgpu::ShaderSource::Wgsl(source.replace(STORAGE_FORMATS[0].1, self.target.1).into()),
         };
         let checks = wgpu::ShaderRuntimeChecks {
             force_loop_bounding: false,

@@ -24,6 +24,7 @@ mod filter;
 mod magnify;
 mod offscreen;
 mod params;
+mod pick;
 mod pixels;
 mod renderer;
 

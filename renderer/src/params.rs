@@ -1,6 +1,6 @@
 //! What to make of a scene.
 
-use inkfold_encoding::grid::MAX_SIDE;
+use inkfold_encoding::grid::{MAX_SIDE, TILE};
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::peniko::Color;
 
@@ -33,6 +33,24 @@ pub struct Region {
 impl Region {
     pub(crate) fn to_rect(self) -> Rect {
         Rect::from_origin_size((f64::from(self.x), f64::from(self.y)), (f64::from(self.width), f64::from(self.height)))
+    }
+
+    #[cfg(feature = "gpu")]
+    pub(crate) fn contains(self, x: u32, y: u32) -> bool {
+        x.wrapping_sub(self.x) < self.width && y.wrapping_sub(self.y) < self.height
+    }
+
+    /// Halves it across its longer side, between tiles, unless it lies in one.
+    pub(crate) fn halves(self) -> Option<[Self; 2]> {
+        let tiles = |start: u32, length: u32| -> u32 { (start + length).div_ceil(TILE) - start / TILE };
+        let (columns, rows): (u32, u32) = (tiles(self.x, self.width), tiles(self.y, self.height));
+        let (x, y): (u32, u32) = ((self.x / TILE + columns / 2) * TILE, (self.y / TILE + rows / 2) * TILE);
+        if columns > rows {
+            Some([Self { width: x - self.x, ..self }, Self { x, width: self.x + self.width - x, ..self }])
+        } else {
+            (rows > 1)
+                .then(|| [Self { height: y - self.y, ..self }, Self { y, height: self.y + self.height - y, ..self }])
+        }
     }
 
     /// Covers this region with pieces of at most the given size, row by row.

@@ -22,6 +22,14 @@ pub(crate) fn check_buffer(pixels: &[u8], region: Region) -> Result<(), RenderEr
     }
 }
 
+/// Copies the pixels of `piece`, whose rows lie `stride` bytes apart, into those of `region`, which holds it.
+pub(crate) fn paste((drawn, stride, piece): (&[u8], usize, Region), pixels: &mut [u8], region: Region) {
+    let (left, length): (usize, usize) = ((piece.x - region.x) as usize * 4, piece.width as usize * 4);
+    let rows =
+        pixels.chunks_mut(region.width as usize * 4).skip((piece.y - region.y) as usize).take(piece.height as usize);
+    rows.zip(drawn.chunks(stride)).for_each(|(to, from)| to[left..][..length].copy_from_slice(&from[..length]));
+}
+
 /// An image in straight alpha, of the premultiplied pixels that `draw` makes.
 pub(crate) fn straight_image(
     region: Region,

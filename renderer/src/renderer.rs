@@ -4,6 +4,7 @@ use std::io::Write;
 
 use image::RgbaImage;
 use inkfold_encoding::Scene;
+use inkfold_encoding::kurbo::Point;
 
 use crate::cpu::CpuRenderer;
 #[cfg(feature = "gpu")]
@@ -84,6 +85,44 @@ impl Renderer {
     pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         self.choose(scene, params)?;
         self.draw(scene, params, pixels)
+    }
+
+    /// Draws only the region, the damage, into `pixels`, which hold the whole image as
+    /// [`render_into`](Self::render_into) left it.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render), or if `pixels` is not the size of the image.
+    pub fn repair(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
+        let height: u32 = params.checked_region()?.height;
+        pixels::check_buffer(pixels, params.whole())?;
+        self.render_bands(scene, params, height, |band, drawn| {
+            pixels::paste((drawn, band.width as usize * 4, band), pixels, params.whole());
+            Ok(())
+        })
+    }
+
+    /// The topmost id under each of `points`, which are in the image's pixels.
+    ///
+    /// It is true to fill rules, strokes, dashes, clips and depths. Paint makes no difference, so a
+    /// transparent shape can be picked; nor do masks. A draw with no id has that of the innermost clip,
+    /// layer or placement that has one, and with none at all hides nothing. A filtered part is one draw,
+    /// with the shape of its box. A point outside the region finds nothing.
+    ///
+    /// # Errors
+    /// As for [`render`](Self::render).
+    pub fn pick(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        points: &[Point],
+    ) -> Result<Vec<Option<u32>>, RenderError> {
+        match &mut self.0 {
+            Engine::Cpu(cpu) => cpu.pick(scene, params, points),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => gpu.pick(scene, params, points),
+            #[cfg(feature = "gpu")]
+            Engine::Auto(chooser) => chooser.cpu.pick(scene, params, points),
+        }
     }
 
     /// Draws the region from the top, `rows` at a time, so that memory follows the band and not the

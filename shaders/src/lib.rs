@@ -33,8 +33,10 @@ pub enum Access {
     Read,
     /// A storage buffer that is written.
     Write,
-    /// An RGBA8 storage texture.
+    /// A storage texture, whose format the source gives as `rgba8unorm`.
     Target,
+    /// A float texture that is read.
+    Texture,
 }
 
 include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

@@ -27,6 +27,8 @@ alias Sum = vec2u;
 
 // Whether the scene has any.
 override STROKES: bool;
+// Whether to find only the windings at `frame.probe`.
+override PICKING: bool;
 
 // About how many pixels of a line one thread walks.
 const PART_LENGTH = 32.0;

@@ -14,6 +14,7 @@ import package::color::{pack_colors, unpack_colors};
 import package::composite::{Pixels, apply_entry, attenuate, pixels, restore_pixels, save_pixels, state};
 import package::coverage::{Planes, STRIDE, add_at, add_segment, clear_rows, sum_rows};
 import package::frame::frame;
+import package::light::to_linear_light;
 import package::picture::texels;
 import package::tile_list::{Entry, IS_DENSE, entries, list_entries, planes_of};
 import package::workgroup_scan::thread_sums;
@@ -28,6 +29,8 @@ override GROUPS: bool;
 override GRADIENTS: bool;
 override PICTURES: bool;
 override BLEND_MODES: bool;
+// Whether the image is a float texture.
+override LINEAR_LIGHT: bool;
 
 // Workgroup memory is what limits the tiles in flight, so less of it is faster, though batches shrink.
 override ROWS: u32 = select(min(THREADS * 3u / 4u, 120u), 32u, THREADS == PAINT_GROUP_SIZE && !ACCURATE);
@@ -36,6 +39,7 @@ override ROWS: u32 = select(min(THREADS * 3u / 4u, 120u), 32u, THREADS == PAINT_
 const MOST_BATCH_SEGMENTS = 1024u;
 
 @group(0) @binding(3) var<storage> segments: array<vec2u>;
+// The host puts the target's own format here.
 @group(0) @binding(6) var image: texture_storage_2d<rgba8unorm, write>;
 
 // The end of the batch that starts at entry `first`.
@@ -146,7 +150,8 @@ fn write_pixels(corner: vec2i) {
         if all(vec2f(at) >= frame.region.min) && all(vec2f(at) < frame.region.max) {
             let texel = at + frame.texel_offset;
             if frame.target_stride == 0u {
-                textureStore(image, texel, unpack4x8unorm(colors[index]));
+                let color = unpack4x8unorm(colors[index]);
+                textureStore(image, texel, select(color, to_linear_light(color), LINEAR_LIGHT));
             } else {
                 texels[frame.target_base + u32(texel.y) * frame.target_stride + u32(texel.x)] = colors[index];
             }

@@ -196,7 +196,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
         let is_listed = frame.samplers > 0u && heap[frame.sampler_nodes + shape.paint] == index;
         box = intersect(box, load_Sampler(frame.sampler_records, shape.paint).bounds);
         box.max = select(box.min, box.max, is_listed);
-    } else if shape.paint == 0u {
+    } else if shape.paint == 0u && frame.picking == 0u {
         box = Bounds();
     }
     shapes[position] = shape;

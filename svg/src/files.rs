@@ -9,8 +9,8 @@ use std::{fs, io};
 
 use crate::{Options, Warning};
 
-/// The contents of the file that `href` names.
-pub(crate) fn read(href: &str, options: &Options) -> Result<Vec<u8>, Warning> {
+/// The real path and the contents of the file that `href` names.
+pub(crate) fn read(href: &str, options: &Options) -> Result<(PathBuf, Vec<u8>), Warning> {
     let image = || -> String { href.to_owned() };
     let unreadable = |error: io::Error| Warning::UnreadableImage { image: image(), cause: error.to_string() };
     let written: &str = local_path(href.trim()).ok_or_else(|| Warning::RemoteImage { image: image() })?;
@@ -35,7 +35,9 @@ pub(crate) fn read(href: &str, options: &Options) -> Result<Vec<u8>, Warning> {
         return Err(Warning::RefusedImage { image: image() });
     }
     // A pipe or a device might never end.
-    if path.is_file() { fs::read(path) } else { Err(io::Error::other("it is not a plain file")) }.map_err(unreadable)
+    let data: io::Result<Vec<u8>> =
+        if path.is_file() { fs::read(&path) } else { Err(io::Error::other("it is not a plain file")) };
+    Ok((path, data.map_err(unreadable)?))
 }
 
 /// The path in a plain path or a `file:` URL of this machine; `None` for any other URL.

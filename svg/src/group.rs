@@ -10,7 +10,7 @@ use usvg::{ClipPath, Group, Mask, Node};
 
 use crate::Canvas;
 use crate::filter::filter;
-use crate::paint::{affine, mix_of, rule};
+use crate::paint::{affine, mix_of, rect, rule};
 use crate::walk::Walker;
 
 impl<C: Canvas> Walker<'_, '_, C> {
@@ -62,8 +62,14 @@ impl Walker<'_, '_, Scene> {
             let content: Part = part(group);
             self.canvas.draw_filtered(&content, filter, transform);
         }
+        // A plot may mask thousands of marks with one map. The margin is for the marks' edge pixels.
+        let window: Option<Rect> = (group.layer_bounding_box())
+            .map(|content| transform.transform_rect_bbox(rect(content.to_rect())))
+            .map(|content| content.inflate(content.width() / 8.0, content.height() / 8.0));
+        let outer: Option<Rect> = std::mem::replace(&mut self.shared.window, window);
         self.mask_by_clips(clip, transform);
         std::iter::successors(group.mask(), |mask| mask.mask()).for_each(|mask| self.mask(mask, transform));
+        self.shared.window = outer;
         if needs_layer {
             self.canvas.pop();
         }
@@ -72,11 +78,9 @@ impl Walker<'_, '_, Scene> {
     fn mask(&mut self, mask: &Mask, transform: Affine) {
         let is_linear: bool = mask.color_interpolation() == usvg::ColorInterpolation::LinearRGB;
         let by_luminance: bool = mask.kind() == usvg::MaskType::Luminance;
-        let [x0, y0, x1, y1]: [f64; 4] =
-            [mask.rect().left(), mask.rect().top(), mask.rect().right(), mask.rect().bottom()].map(f64::from);
         self.canvas.push_mask(if by_luminance && !is_linear { MaskKind::Luminance } else { MaskKind::Alpha });
         self.canvas.set_crisp_edges(false);
-        self.canvas.push_clip(Fill::NonZero, transform, &Rect::new(x0, y0, x1, y1));
+        self.canvas.push_clip(Fill::NonZero, transform, &rect(mask.rect().to_rect()));
         if by_luminance && is_linear {
             let content: Part = self.shared.part(|walker| walker.children(mask.root(), Affine::IDENTITY, 1.0));
             self.canvas.draw_filtered(&content, linear_luminance(), transform);
@@ -97,7 +101,7 @@ impl Walker<'_, '_, Scene> {
     }
 
     fn silhouette(&mut self, group: &Group, transform: Affine) {
-        for node in group.children() {
+        for node in group.children().iter().filter(self.shared.sight(transform)) {
             match node {
                 Node::Path(path) if path.is_visible() => {
                     self.begin_path(path);

@@ -1,6 +1,7 @@
 //! Turns an `href` into an image for usvg's tree.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,10 +15,13 @@ const MAX_DEPTH: u32 = 8;
 /// The most nodes in all SVG images together. Each `use` of one parses it again, so nesting multiplies them.
 const MAX_NESTED_NODES: usize = 1 << 20;
 
+/// A real path, and what was read from it.
+type File = (PathBuf, Arc<Vec<u8>>);
+
 /// The images of one document. Equal ones share their bytes, so the address of those names an image.
 #[derive(Default)]
 pub(crate) struct Images {
-    files: Mutex<HashMap<String, Arc<Vec<u8>>>>,
+    files: Mutex<HashMap<String, File>>,
     embedded: Mutex<HashSet<Arc<Vec<u8>>>>,
     nested_nodes: AtomicUsize,
 }
@@ -36,6 +40,10 @@ impl Images {
         }
     }
 
+    pub(crate) fn into_paths(self) -> Vec<PathBuf> {
+        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_values().map(|(path, _)| path).collect()
+    }
+
     fn shared(&self, data: Arc<Vec<u8>>) -> Arc<Vec<u8>> {
         let mut embedded = self.embedded.lock().unwrap_or_else(PoisonError::into_inner);
         embedded.get(&data).cloned().unwrap_or_else(|| {
@@ -51,9 +59,10 @@ impl Images {
         }
         let mut read = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if !read.contains_key(href) {
-            read.insert(href.to_owned(), files::read(href, parser.options)?.into());
+            let (path, data): (PathBuf, Vec<u8>) = files::read(href, parser.options)?;
+            read.insert(href.to_owned(), (path, data.into()));
         }
-        Ok(read[href].clone())
+        Ok(read[href].1.clone())
     }
 
     fn load(&self, parser: &Parser<'_>, depth: u32, image: String, data: &Arc<Vec<u8>>) -> Result<ImageKind, Warning> {

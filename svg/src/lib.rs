@@ -24,6 +24,8 @@ mod text;
 mod walk;
 mod warning;
 
+use std::path::PathBuf;
+
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::Size;
 
@@ -56,6 +58,8 @@ pub struct Document {
     pub size: Size,
     /// What the drawing lacks, or shows otherwise than the SVG asks.
     pub warnings: Vec<Warning>,
+    /// The real paths of the image files that were read for it.
+    pub files: Vec<PathBuf>,
 }
 
 impl Document {
@@ -64,16 +68,21 @@ impl Document {
     /// # Errors
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
-        let (tree, warnings): (usvg::Tree, Vec<Warning>) = parse_tree(data, options)?;
+        let (tree, warnings, files) = parse::parse_with_files(data, options)?;
         let mut document: Self = Self::from_tree(&tree);
         document.warnings.splice(..0, warnings);
-        Ok(document)
+        Ok(Self { files, ..document })
     }
 
     /// Converts a tree that usvg has parsed.
     pub fn from_tree(tree: &usvg::Tree) -> Self {
         let mut scene = Scene::new();
         let warnings: Vec<Warning> = draw_tree(tree, &mut scene);
-        Self { scene, size: Size::new(tree.size().width().into(), tree.size().height().into()), warnings }
+        Self {
+            scene,
+            size: Size::new(tree.size().width().into(), tree.size().height().into()),
+            warnings,
+            files: Vec::new(),
+        }
     }
 }

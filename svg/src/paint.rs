@@ -1,6 +1,6 @@
 //! usvg's paints, strokes and geometry in kurbo's and peniko's terms.
 
-use inkfold_encoding::kurbo::{Affine, Cap, Join, PathEl, Point, Stroke};
+use inkfold_encoding::kurbo::{Affine, Cap, Join, PathEl, Point, Rect, Stroke};
 use inkfold_encoding::peniko::color::ColorSpaceTag;
 use inkfold_encoding::peniko::{Color, ColorStop, Extend, Fill, Gradient, InterpolationAlphaSpace};
 use usvg::tiny_skia_path::{self, PathVerb};
@@ -26,6 +26,10 @@ pub(crate) use mix_of;
 pub(crate) fn affine(transform: usvg::Transform) -> Affine {
     let usvg::Transform { sx, ky, kx, sy, tx, ty } = transform;
     Affine::new([sx, ky, kx, sy, tx, ty].map(f64::from))
+}
+
+pub(crate) fn rect(rect: usvg::Rect) -> Rect {
+    Rect::new(rect.left().into(), rect.top().into(), rect.right().into(), rect.bottom().into())
 }
 
 pub(crate) fn rule(rule: usvg::FillRule) -> Fill {

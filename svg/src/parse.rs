@@ -1,9 +1,9 @@
 //! Has usvg parse a file, and notices what it would drop without a word.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::convert::Infallible;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
 
 use data_url::DataUrl;
 use usvg::{Group, Node, roxmltree};
@@ -18,11 +18,19 @@ use crate::{Options, SvgError, Warning};
 /// # Errors
 /// If it is malformed, or usvg fails on it.
 pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>), SvgError> {
+    parse_with_files(data, options).map(|(tree, warnings, _)| (tree, warnings))
+}
+
+/// Also gives the real paths of the images that it read.
+pub(crate) fn parse_with_files(
+    data: &[u8],
+    options: &Options,
+) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
     let parser = Parser { options, warnings: Warnings::default(), images: Images::default() };
     // usvg's text layout panics on some mixtures of fonts and scripts.
     let tree: usvg::Tree =
         catch_unwind(AssertUnwindSafe(|| parser.parse(data, 0))).map_err(|_| SvgError::Panicked)??;
-    Ok((tree, parser.warnings.into_list()))
+    Ok((tree, parser.warnings.into_list(), parser.images.into_paths()))
 }
 
 /// What a document shares with the SVG images in it.
@@ -44,7 +52,7 @@ impl Parser<'_> {
         let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
         let options: usvg::Options = self.options.for_usvg()?;
         let mut tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers)?;
-        let fallbacks: HashMap<char, &str> = fonts.unused_fallbacks(&tree);
+        let fallbacks = fonts.unused_fallbacks(&tree);
         if !fallbacks.is_empty()
             && let Some(source) = respan(&xml, &fallbacks)
             && let Ok(Ok(mended)) =

@@ -7,14 +7,14 @@ use inkfold_encoding::peniko::{Fill, ImageBrush, ImageData, ImageQuality};
 use inkfold_encoding::{Part, Pattern, Scene};
 use usvg::{Group, ImageKind, ImageRendering, Node};
 
-use crate::paint::{affine, paint, read_path, rule, stroke};
+use crate::paint::{affine, paint, read_path, rect, rule, stroke};
 use crate::text::PlainFonts;
 use crate::{Canvas, Document, Warning, raster};
 
 /// Draws `tree` into `canvas`, from the origin to the tree's size. Returns what it had to leave out.
 pub fn draw_tree(tree: &usvg::Tree, canvas: &mut impl Canvas) -> Vec<Warning> {
     let (elements, parts, images, fonts, warnings) = Default::default();
-    let mut shared = Shared { tree, elements, parts, images, fonts, warnings };
+    let mut shared = Shared { tree, elements, parts, images, fonts, warnings, window: None };
     Walker { canvas, shared: &mut shared }.children(tree.root(), affine(tree.root().transform()), 1.0);
     shared.warnings
 }
@@ -29,14 +29,24 @@ pub(crate) struct Shared<'t> {
     /// By the address of their file's bytes.
     images: HashMap<*const Vec<u8>, Option<ImageData>>,
     warnings: Vec<Warning>,
+    /// Within a mask: the box, in the scene, of what it masks. Children elsewhere are left out.
+    pub(crate) window: Option<Rect>,
 }
 
 impl Shared<'_> {
     /// A part of what `draw` draws.
     pub(crate) fn part(&mut self, draw: impl FnOnce(&mut Walker<'_, '_, Scene>)) -> Part {
-        let mut scene = Scene::new();
+        let (mut scene, window): (Scene, Option<Rect>) = (Scene::new(), self.window.take());
         draw(&mut Walker { canvas: &mut scene, shared: self });
+        self.window = window;
         scene.into()
+    }
+
+    /// Tells whether a child of a group under `transform` can reach the window.
+    pub(crate) fn sight(&self, transform: Affine) -> impl Fn(&&Node) -> bool + use<> {
+        let window: Option<Rect> =
+            self.window.map(|window| transform.inverse().transform_rect_bbox(window)).filter(Rect::is_finite);
+        move |node| window.zip(reach_of(node)).is_none_or(|(window, reach)| window.overlaps(reach))
     }
 
     /// The part for `root`, made once however often it is used.
@@ -61,12 +71,14 @@ impl<C: Canvas> Walker<'_, '_, C> {
     /// `opacity` is below 1 only where the children make a single draw.
     pub(crate) fn children(&mut self, parent: &Group, transform: Affine, opacity: f32) {
         // Plots put each of their marks in a clip of its own, and all are the same.
-        for run in parent.children().chunk_by(|a, b| clip_of(a).is_some_and(|clip| Some(clip) == clip_of(b))) {
+        let runs = parent.children().chunk_by(|a, b| clip_of(a).is_some_and(|clip| Some(clip) == clip_of(b)));
+        let shows = self.shared.sight(transform);
+        for run in runs.filter(|run| run.iter().any(|node| shows(&node))) {
             let clips: Option<u32> = match &run[0] {
                 Node::Group(group) => self.push_plain_clips(group.clip_path(), transform * affine(group.transform())),
                 _ => Some(0),
             };
-            for node in run {
+            for node in run.iter().filter(&shows) {
                 match node {
                     Node::Group(group) => {
                         self.group(group, transform * affine(group.transform()), opacity, clips.is_some())
@@ -160,4 +172,16 @@ impl<C: Canvas> Walker<'_, '_, C> {
 fn clip_of(node: &Node) -> Option<(*const usvg::ClipPath, usvg::Transform)> {
     let Node::Group(group) = node else { return None };
     Some((std::ptr::from_ref(group.clip_path()?), group.transform()))
+}
+
+/// Holds all that `node` paints, in its parent's space.
+fn reach_of(node: &Node) -> Option<Rect> {
+    Some(match node {
+        Node::Group(group) => {
+            affine(group.transform()).transform_rect_bbox(rect(group.layer_bounding_box()?.to_rect()))
+        }
+        Node::Path(path) => rect(path.stroke_bounding_box()?),
+        Node::Text(text) => rect(text.stroke_bounding_box()),
+        Node::Image(image) => rect(image.bounding_box()),
+    })
 }

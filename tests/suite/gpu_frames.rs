@@ -127,7 +127,7 @@ fn several_views_and_scenes_share_one_submission() {
     let view = texture.create_view(&Default::default());
     let (mut renderer, mut encoder) = (PLAIN.new_renderer(), PLAIN.encoder());
     for ((scene, params), x) in frames.iter().zip([3, 70, 140]) {
-        renderer.record(&mut encoder, scene, params, Target { view: &view, origin: [x, 5] }).unwrap();
+        renderer.record(&mut encoder, scene, params, Target::from(&view).at([x, 5])).unwrap();
     }
     PLAIN.queue.submit([encoder.finish()]);
     let picture = PLAIN.picture(&texture);

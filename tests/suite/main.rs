@@ -23,12 +23,14 @@ macro_rules! on_both_back_ends {
 }
 
 mod coverage;
+mod embedding;
 mod errors;
 mod glyphs;
 mod gpu_frames;
 mod layers;
 mod oracle;
 mod paints;
+mod picking;
 mod pictures;
 mod precision;
 mod promises;

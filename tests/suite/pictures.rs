@@ -108,6 +108,34 @@ on_both_back_ends! {
         tiny.assert_within(1, &Picture::from_fn(48, 48, |_, _| [128; 4]));
     }
 
+    fn tiles_meet_without_a_seam_at_any_size_and_angle(backend) {
+        for [width, height] in [[7.3, 5.1], [300.7, 300.2], [5000.3, 4000.1], [6.2, 1e6]] {
+            let tile = Rect::new(0.0, 0.0, width, height);
+            let pattern = Pattern::new(filled(RoundedRect::from_rect(tile, 1e-4)), tile);
+            for angle in [0.0, 0.4] {
+                let placed = Affine::rotate(angle).then_translate((20.5, 20.3).into());
+                let drawn = picture(backend, |scene| _ = scene.fill(Fill::NonZero, Affine::IDENTITY, &pattern, Some(placed), &ALL));
+                drawn.assert_within(1, &Picture::from_fn(48, 48, |_, _| [255; 4]));
+            }
+        }
+    }
+
+    fn nearest_stays_sharp_along_the_axis_that_is_not_reduced(backend) {
+        let rows = image(960, 3, |x, y| grey((y * 100 + x % 2 * 20) as u8)).with_quality(ImageQuality::Low);
+        let expected = Picture::from_fn(48, 48, |_, y| grey(y as u8 / 16 * 100 + 10));
+        painted(backend, &rows, Affine::scale_non_uniform(0.05, 16.0)).assert_within(1, &expected);
+    }
+
+    fn images_that_outweigh_a_binding_are_cut_to_the_view(backend) {
+        let plain = image(2000, 2000, |_, _| grey(90));
+        let drawn = picture(backend, |scene| for _ in 0..9 {
+            let mut copy = plain.clone();
+            copy.image.data = inkfold::peniko::Blob::new(plain.image.data.clone().into_raw_parts().0);
+            scene.draw_image(&copy, Affine::IDENTITY);
+        });
+        assert_eq!(drawn.at(9, 9), grey(90));
+    }
+
     fn a_box_shadow_is_a_blurred_rounded_rectangle(backend) {
         let rect = Rect::new(9.0, 13.0, 40.0, 35.0);
         for (radius, sigma) in [(0.0, 2.0), (6.0, 1.5), (11.0, 4.0), (99.0, 1.0)] {

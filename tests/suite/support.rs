@@ -4,7 +4,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 use inkfold::cpu::CpuRenderer;
 use inkfold::gpu::{GpuRenderer, find_adapter, open_device};
-use inkfold::kurbo::{Affine, Shape};
+use inkfold::kurbo::{Affine, Point, Shape};
 use inkfold::peniko::{Color, Fill, ImageAlphaType, ImageBrush, ImageData, ImageFormat};
 use inkfold::wgpu::util::DeviceExt;
 use inkfold::{RenderError, RenderParams, Scene, wgpu};
@@ -59,7 +59,7 @@ impl Gpu {
         })
     }
 
-    fn download(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Vec<u8> {
+    pub(crate) fn download(&self, size: u64, copy: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer)) -> Vec<u8> {
         let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
         let buffer =
             self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
@@ -107,6 +107,13 @@ impl Backend {
             Self::Cpu => CpuRenderer::new().render_into(scene, params, pixels),
             Self::Gpu => PLAIN.renderer().render_into(scene, params, pixels),
         })
+    }
+
+    pub(crate) fn pick(self, scene: &Scene, params: &RenderParams, points: &[Point]) -> Vec<Option<u32>> {
+        match self {
+            Self::Cpu => CpuRenderer::new().pick(scene, params, points).unwrap(),
+            Self::Gpu => PLAIN.renderer().pick(scene, params, points).unwrap(),
+        }
     }
 
     pub(crate) fn draw(self, scene: &Scene, params: &RenderParams) -> Picture {

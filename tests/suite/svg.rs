@@ -95,3 +95,14 @@ fn repeated_geometry_is_encoded_once() {
     assert_eq!((text.streams().nodes.len(), text.streams().outlines.len()), (200, 2));
     assert!(streams.nodes.len() == 1002 && streams.outlines.len() < 16, "{} outlines", streams.outlines.len());
 }
+
+#[test]
+fn a_mask_costs_each_user_only_the_children_near_it() {
+    let dots = |attribute: &str| {
+        (0..200).map(|at| format!(r#"<circle cx="{}" r="2" {attribute}/>"#, at * 9)).collect::<String>()
+    };
+    for (tag, attribute) in [("mask", r##"mask="url(#a)""##), ("clipPath", r##"clip-path="url(#a)""##)] {
+        let document = parse(&format!(r#"<{tag} id="a">{}</{tag}>{}"#, dots(""), dots(attribute))).unwrap();
+        assert!((1200..=1600).contains(&document.scene.streams().nodes.len()), "{tag}");
+    }
+}

@@ -91,3 +91,10 @@ fn fonts_are_loaded_when_text_first_needs_them() {
     parse("<text>a</text>", &options);
     assert!(matches!(fonts.warnings(), [Warning::UnreadableFont { .. }]));
 }
+
+#[test]
+fn a_fallback_in_one_text_changes_no_other() {
+    let banana = r#"<text y="18" font-size="16">banana</text>"#;
+    let with_snowman = parse(&format!("<text y='99'>\u{2603} a\u{305}</text>{banana}"), &Options::default());
+    draw(&with_snowman).assert_within(0, &draw(&parse(banana, &Options::default())));
+}

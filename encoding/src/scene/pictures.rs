@@ -98,13 +98,16 @@ impl Scene {
         let image: &peniko::ImageData = brush.image;
         in_range([brush.sampler.alpha.into()], "opacity")?;
         let is_known: bool = matches!(image.format, ImageFormat::Rgba8 | ImageFormat::Bgra8);
-        if !is_known || image.format.size_in_bytes(image.width, image.height) != Some(image.data.len()) {
+        // One with no data at all stands for a texture.
+        let fits: bool =
+            image.data.is_empty() || image.format.size_in_bytes(image.width, image.height) == Some(image.data.len());
+        if !is_known || !fits {
             return Err(Fault::BadImage);
         }
         if image.width.max(image.height) > LONGEST_SIDE {
             return Err(Fault::TooMany("pixels in an image's side", LONGEST_SIDE.into()));
         }
-        if image.data.is_empty() {
+        if image.width.min(image.height) == 0 {
             Ok(Paint::CLEAR)
         } else {
             self.write_picture(transform, Subject::Image(brush.to_owned()))

@@ -24,7 +24,7 @@ use super::surfaces::Gallery;
 use crate::{Antialias, Region, RenderParams};
 
 /// Columns of a gradient or picture that are shaded at a time.
-const SHADED: usize = 128;
+const SHADED: usize = 64;
 
 /// The rows of a region that lie in one band.
 pub(super) struct Band<'a> {
@@ -182,6 +182,9 @@ impl BandPainter {
             (Action::Paint(cover), Ink::Picture) => {
                 let shader = gallery.shader(span.paint);
                 for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
+                    if shader.is_clear(left + first as i32, top, pixels.len()) {
+                        continue;
+                    }
                     let colors: &mut [Column] = &mut self.shaded[..pixels.len()];
                     shader.shade(simd.level(), left + first as i32, top, colors);
                     for color in colors.iter_mut().filter(|_| shader.sampler.opacity < 255) {

@@ -11,7 +11,9 @@ mod gradient;
 mod layer;
 pub(crate) mod mix;
 mod order;
+mod pick;
 mod picture;
+mod placement;
 mod plan;
 mod prepare;
 mod runs;
@@ -118,16 +120,19 @@ impl CpuRenderer {
     fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
         self.layout.update(scene)?;
-        let pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &self.layout, params);
         let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
-        if region.height as usize > 8 * BAND && !pictures.as_ref().is_ok_and(fits) {
-            let rows: u32 = region.height.div_ceil(2);
-            let mut halves =
-                region.pieces(region.width, rows).zip(pixels.chunks_mut(rows as usize * region.width as usize * 4));
-            return halves.try_for_each(|(half, pixels)| self.draw(scene, &params.with_region(half), pixels));
+        let pictures: Result<Pictures, RenderError> = (Pictures::plan(scene, &self.layout, params).ok().filter(fits))
+            .map_or_else(|| Pictures::plan_with(scene, &self.layout, params, true), Ok);
+        if let Some(halves) = region.halves().filter(|_| !pictures.as_ref().is_ok_and(fits)) {
+            return halves.into_iter().try_for_each(|half| {
+                let mut drawn: Vec<u8> = vec![0; pixels::byte_size(half)?];
+                self.draw(scene, &params.with_region(half), &mut drawn)?;
+                pixels::paste((&drawn, half.width as usize * 4, half), pixels, region);
+                Ok(())
+            });
         }
         let gallery: Gallery = self.workshop.gallery(pictures?)?;
-        self.order.update(scene, &self.layout, params);
+        self.order.update(scene, &self.layout, params, false);
         let work: u64 = self.order.work() + u64::from(region.width) * u64::from(region.height) / 1024;
         let threads: usize = if work < WORK_FOR_THREADS { 1 } else { self.thread_count() };
         let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };

@@ -83,7 +83,8 @@ pub(super) struct PaintOrder {
 }
 
 impl PaintOrder {
-    pub(super) fn update(&mut self, scene: &Scene, layout: &Layout, params: &RenderParams) {
+    /// For `picking`, a transparent layer keeps its box.
+    pub(super) fn update(&mut self, scene: &Scene, layout: &Layout, params: &RenderParams, picking: bool) {
         self.items.clear();
         self.clips.clear();
         self.clips.push(GridBox::of(params.whole().to_rect()));
@@ -103,7 +104,7 @@ impl PaintOrder {
                 let outer: Affine = params.view * run.transform;
                 let content: Bounds = streams.groups[node.paint as usize].content;
                 let margin = f64::from(BOX_MARGIN);
-                let shows: bool = !content.is_empty() && streams.groups[node.paint as usize].blending > 0;
+                let shows: bool = !content.is_empty() && (picking || streams.groups[node.paint as usize].blending > 0);
                 let mut own: GridBox = if shows {
                     GridBox::of(content.under(outer).inflate(margin, margin).expand())
                 } else {

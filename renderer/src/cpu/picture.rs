@@ -42,6 +42,19 @@ impl Shader<'_> {
         }
     }
 
+    /// Whether so many `columns` of a band, from (`x`, `y`) on, all lie beyond a surface with nothing around it.
+    pub(super) fn is_clear(self, x: i32, y: i32, columns: usize) -> bool {
+        let Sampler { linear, anchor, origin, texel, min, max, extend, kernel, .. } = *self.sampler;
+        let half: [f32; 2] = [columns as f32 * 0.5, BAND as f32 * 0.5];
+        let offset: [f32; 2] = [x as f32 + half[0] - anchor[0], y as f32 + half[1] - anchor[1]];
+        (0..2).filter(|&axis| extend[axis] == CLEAR && kernel != SHADOW).any(|axis| {
+            let middle: f32 = linear.x[axis] * offset[0] + linear.y[axis] * offset[1] + origin[axis];
+            let reach: f32 = linear.x[axis].abs() * half[0] + linear.y[axis].abs() * half[1] + 3.0;
+            middle + reach < min[axis] as f32 - texel[axis] as f32
+                || middle - reach > max[axis] as f32 - texel[axis] as f32
+        })
+    }
+
     /// Where pixels' centres lie along `axis` of the texels, from the sampler's own.
     #[inline(always)]
     fn point<S: Simd>(self, axis: usize, x: i32x8<S>, y: i32x8<S>) -> f32x8<S> {
@@ -133,14 +146,15 @@ impl Shader<'_> {
     #[inline(always)]
     fn taps<S: Simd>(self, axis: usize, point: f32x8<S>) -> Taps<S> {
         let (simd, Sampler { kernel, reach, texel, min, max, .. }): (S, &Sampler) = (point.simd, self.sampler);
-        let centred: f32x8<S> = if *kernel == NEAREST { point } else { point - 0.5 };
+        let is_nearest: bool = *kernel == NEAREST || reach[axis] == 0.0;
+        let centred: f32x8<S> = if is_nearest { point } else { point - 0.5 };
         let second: f32x8<S> = centred.floor();
         let mut total = f32x8::splat(simd, 0.0);
         let mut taps = Taps { places: [[0; BAND]; 4], weights: [total; 4] };
         for tap in self.used_taps() {
             let d: f32x8<S> = (centred - second + (1.0 - tap as f32)).abs();
             taps.weights[tap] = match *kernel {
-                NEAREST => f32x8::splat(simd, 1.0),
+                _ if is_nearest => f32x8::splat(simd, f32::from(tap == 1)),
                 MITCHELL if matches!(tap, 1 | 2) => (d * 21.0 - 36.0) * d * d + 16.0,
                 MITCHELL => ((d * -7.0 + 36.0) * d - 60.0) * d + 32.0,
                 _ => (-d + reach[axis]).max(0.0),

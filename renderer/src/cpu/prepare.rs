@@ -3,16 +3,17 @@
 use std::ops::Range;
 
 use fearless_simd::Level;
-use inkfold_encoding::kurbo::{Affine, Rect};
-use inkfold_encoding::layout::{Layout, Run};
+use inkfold_encoding::kurbo::Affine;
+use inkfold_encoding::layout::Layout;
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
-use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, NONE, Node, ONE_SUBPATH, PICTURE, PUSH, STROKE};
+use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, Node, ONE_SUBPATH, PICTURE, PUSH, STROKE};
 use inkfold_encoding::{Scene, Streams};
 
 use super::gradient::Brush;
-use super::order::{GridBox, Item, PaintOrder, own_box};
+use super::order::{GridBox, Item, PaintOrder};
+use super::placement::Placement;
 use super::trace::{BAND_GRID_BITS, Line, Tracer, is_convex};
-use crate::magnify::{Lens, Magnified, Strain, magnify, magnify_gradient};
+use crate::magnify::magnify_gradient;
 use crate::offscreen::Pictures;
 use crate::{Antialias, Region, RenderError, RenderParams};
 
@@ -52,24 +53,12 @@ pub(super) struct Sources<'a> {
     pub(super) pictures: &'a Pictures,
 }
 
-/// What the nodes of one run share.
-struct Placement<'a> {
-    streams: &'a Streams,
-    /// From the part to pixels.
-    outer: Affine,
-    outer_scale: f64,
-    lenses: [Lens; 2],
-    pictures: &'a Pictures,
-    /// From a node's index in the part to that in the whole scene, wrapping.
-    shift: u32,
-}
-
 impl Prepared {
     #[inline(never)]
     pub(super) fn prepare(
         &mut self,
         level: Level,
-        Sources { scene, layout, order, pictures }: Sources<'_>,
+        sources: Sources<'_>,
         items: &[Item],
         params: &RenderParams,
         region: Region,
@@ -81,19 +70,9 @@ impl Prepared {
             band.lines.clear();
         }
         self.brushes.clear();
-        let view_lens = Lens::of_view(params.view);
         for items in items.chunk_by(|a, b| a.run == b.run) {
-            let run: &Run = &layout.runs[items[0].run as usize];
-            let outer: Affine = params.view * run.transform;
-            let placement = Placement {
-                streams: layout.part(scene, run.part).streams(),
-                outer,
-                outer_scale: Lens::of_placement(outer).scale,
-                lenses: [Lens::of_placement(run.transform), view_lens],
-                pictures,
-                shift: run.first.wrapping_sub(run.nodes.start),
-            };
-            fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, order, region, params))?;
+            let placement = Placement::new(sources, items[0].run, params.view);
+            fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
         }
         Ok(())
     }
@@ -125,16 +104,8 @@ impl Prepared {
         let streams: &Streams = placement.streams;
         let Node { outline, mut paint, mut flags, .. } = streams.nodes[index];
         let transform: Affine = placement.outer * streams.node_transform(index);
-        let (mut own, box_only): (GridBox, bool) =
-            if outline == NONE { (clip, true) } else { own_box(streams, index, transform) };
-        if flags & PICTURE != 0 {
-            let Pictures { nodes, samplers, .. } = placement.pictures;
-            let Ok(found) = nodes.binary_search(&placement.shift.wrapping_add(index as u32)) else { return Ok(()) };
-            paint = found as u32;
-            if outline == NONE {
-                own = GridBox::of(samplers[found].bounds.to_rect());
-            }
-        }
+        let Some((own, box_only, picture)) = placement.own_box(index, transform, clip) else { return Ok(()) };
+        paint = picture.unwrap_or(paint);
         let bounds: GridBox = own.intersect(clip);
         let visible: GridBox = bounds.intersect(region);
         let is_clip: bool = flags & KIND != DRAW && flags & LAYER == 0;
@@ -142,8 +113,7 @@ impl Prepared {
         if visible.is_empty() || (is_clip && box_only) || (flags & (KIND | GRADIENT | PICTURE) == DRAW && paint == 0) {
             return Ok(());
         }
-        let on_host: bool =
-            placement.lenses.into_iter().fold(Strain::of_node(streams, index), Strain::under).needs_host();
+        let on_host: bool = placement.needs_host(index);
         if flags & LAYER != 0 {
             paint = streams.groups[paint as usize].blending;
         } else if flags & GRADIENT != 0 {
@@ -164,27 +134,10 @@ impl Prepared {
         let bands: &mut [BandList] = &mut self.bands[own_bands.start - first..own_bands.end - first];
         // Bands are drawn from the front, so it is a clip's pop that needs the outline.
         if !box_only && flags & PUSH == 0 {
-            let mut tracer = Tracer::new(bands, visible, visible != own, transform);
-            if on_host {
-                let image: Rect = params.whole().to_rect();
-                if let Magnified::Edges(edges) = magnify(streams, index, placement.outer, image)? {
-                    tracer.edges(&edges);
-                }
-            } else if flags & STROKE != 0 {
-                let style = streams.styles[streams.outline_infos[outline as usize].style as usize];
-                let exact = &streams.exact_transforms[streams.node_infos[index].transform as usize];
-                let scale: f64 = if exact.affine == Affine::IDENTITY {
-                    placement.outer_scale
-                } else {
-                    Lens::of_placement(transform).scale
-                };
-                tracer.stroke(streams, outline, style, scale);
-            } else {
-                tracer.fill(streams, outline);
-                let convex: bool =
-                    params.antialias == Antialias::Accurate && flags & ONE_SUBPATH != 0 && is_convex(streams, outline);
-                flags |= if convex { CONVEX } else { 0 };
-            }
+            placement.trace(Tracer::new(bands, visible, visible != own, transform), index, on_host, params)?;
+            let may_be_convex: bool =
+                params.antialias == Antialias::Accurate && !on_host && flags & (ONE_SUBPATH | STROKE) == ONE_SUBPATH;
+            flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
         }
         for band in bands {
             let lines: Range<u32> = band.entries.last().map_or(0, |last| last.lines.end)..band.lines.len() as u32;

@@ -55,6 +55,7 @@ impl Workshop {
 
     pub(crate) fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
         Ok(match surface {
+            Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
             Surface::Image(excerpt) => {
                 let known: Option<Arc<Pixmap>> = self.images().get(&excerpt.key);
                 let texels: Arc<Pixmap> = known.unwrap_or_else(|| excerpt.texels(self.parallel).into());

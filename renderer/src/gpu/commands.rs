@@ -83,7 +83,11 @@ pub(super) struct Bound<'a>(&'a Kernel, BindGroup);
 
 impl Pass {
     pub(super) fn new(device: &Device, cache: Option<&wgpu::PipelineCache>, shader: &'static Shader) -> Self {
-        Self { kernel: Kernel::new(device, cache, shader), bindings: Vec::new() }
+        Self::of(Kernel::new(device, cache, shader))
+    }
+
+    pub(super) fn of(kernel: Kernel) -> Self {
+        Self { kernel, bindings: Vec::new() }
     }
 
     /// Lets go of buffers that were replaced.
@@ -150,8 +154,12 @@ impl Commands {
     }
 
     pub(super) fn stage(&mut self, stage: Stage, job: &Job, output: &Buffer) {
-        self.list.extend(job.dispatches.iter().cloned().map(Command::Dispatch));
+        self.job(job);
         self.list.push(Command::Output(stage, output.clone()));
+    }
+
+    pub(super) fn job(&mut self, job: &Job) {
+        self.list.extend(job.dispatches.iter().cloned().map(Command::Dispatch));
     }
 
     pub(super) fn dispatches(&self) -> impl Iterator<Item = &Dispatch> {

@@ -14,15 +14,16 @@ use super::order::has_families;
 use super::passes::Placed;
 use super::resident::{Pending, Resident};
 use super::retained::Retained;
-use super::schedule::{Features, halves};
+use super::schedule::Features;
 use super::statistics::{Statistics, Timer};
 use super::surfaces::Gallery;
 use super::survey::Viewed;
 use super::texels::Texels;
 use super::upload::Write;
 use super::{GpuRenderer, Stage, Target};
-use crate::kernel::{UNIFORM_STRIDE, compile};
+use crate::kernel::{Storage, UNIFORM_STRIDE, compile};
 use crate::offscreen::Pictures;
+use crate::pick::picked_ids;
 use crate::{Antialias, Region, RenderError, RenderParams};
 
 /// Scenes that stay resident while others are drawn. So do all that so many frames have used.
@@ -47,6 +48,7 @@ pub(super) struct Recorded {
 #[derive(Clone, Copy)]
 pub(super) struct Destination<'a> {
     pub(super) view: &'a TextureView,
+    pub(super) storage: Storage,
     /// Added to a pixel to get its texel.
     pub(super) offset: [i32; 2],
     /// The first word and the width of a surface in the texels; or zeros, to draw into `view`.
@@ -54,30 +56,52 @@ pub(super) struct Destination<'a> {
     pub(super) stride: u32,
 }
 
+/// What a scene is recorded for.
+#[derive(Clone, Copy)]
+pub(super) enum Purpose<'a> {
+    Draw(Destination<'a>),
+    /// Stops after the stages.
+    Inspect,
+    /// Leaves the id under each of these points, on the grid, in a buffer.
+    Pick(&'a [[i32; 2]], &'a Buffer),
+}
+
 impl GpuRenderer {
-    /// Without a target, stops after the stages.
     pub(super) fn record_frame(
         &mut self,
         encoder: &mut CommandEncoder,
         scene: &Scene,
         params: &RenderParams,
-        target: Option<Target<'_>>,
+        target: Target<'_>,
+        observer: Observer<'_>,
+    ) -> Result<(), RenderError> {
+        let region: Region = params.checked_region()?;
+        target.check(region)?;
+        let Some(storage) = target.storage() else {
+            return self.record_through_canvas(encoder, scene, params, target, observer);
+        };
+        let offset: [i32; 2] = [target.origin[0] as i32 - region.x as i32, target.origin[1] as i32 - region.y as i32];
+        let destination = Destination { view: target.view, storage, offset, base: 0, stride: 0 };
+        self.record_for(encoder, scene, params, Purpose::Draw(destination), observer).map(drop)
+    }
+
+    pub(super) fn record_for(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        scene: &Scene,
+        params: &RenderParams,
+        purpose: Purpose<'_>,
         mut observer: Observer<'_>,
     ) -> Result<Recorded, RenderError> {
-        let region: Region = params.checked_region()?;
-        target.map_or(Ok(()), |target| target.check(region))?;
+        params.checked_region()?;
         if self.uploader.take_abandoned() {
             self.forget_scenes()?;
         }
-        let destination: Option<Destination<'_>> = target.map(|Target { view, origin }| {
-            let offset: [i32; 2] = [origin[0] as i32 - region.x as i32, origin[1] as i32 - region.y as i32];
-            Destination { view, offset, base: 0, stride: 0 }
-        });
         let held_before: u64 = self.statistics.scene_bytes + self.statistics.scratch_bytes;
         let recorded: Recorded = loop {
             let crowded: bool = !self.retained.is_empty();
             self.statistics = Statistics::default();
-            match self.record_scene(encoder, scene, params, destination, &mut observer) {
+            match self.record_scene(encoder, scene, params, purpose, &mut observer) {
                 Ok(recorded) => break recorded,
                 Err(error) => {
                     // Some uploads are noted as done, and never will be.
@@ -102,6 +126,9 @@ impl GpuRenderer {
         self.texels.end_frame();
         self.uploader.end_frame();
         self.workshop.end_frame();
+        if self.lent.extract_if(|_, lent| lent.image.upgrade().is_none()).count() > 0 {
+            self.passes.intake.forget();
+        }
         let Resident { tags, points, heap, .. } = &self.resident;
         let orders: u64 = self.retained.iter().map(|retained| retained.order.size()).sum();
         self.statistics.scene_bytes =
@@ -118,30 +145,35 @@ impl GpuRenderer {
         encoder: &mut CommandEncoder,
         scene: &Scene,
         params: &RenderParams,
-        destination: Option<Destination<'_>>,
+        purpose: Purpose<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<Recorded, RenderError> {
         let (mut start, region): (Instant, Region) = (Instant::now(), params.checked_region()?);
         let mut retained: Box<Retained> = self.take_retained(scene);
         retained.changed |= retained.layout.update(scene)?;
         let mut gallery = Gallery::default();
+        let destination: Option<Destination<'_>> =
+            if let Purpose::Draw(destination) = purpose { Some(destination) } else { None };
         if retained.layout.has_pictures {
-            let pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params);
+            let mut pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params);
+            if destination.is_some() && !self.has_room_for(&pictures) {
+                // No enclosing scene has images in use.
+                if destination.is_some_and(|destination| destination.stride == 0) {
+                    self.texels.forget_images();
+                }
+                pictures = Pictures::plan_with(scene, &retained.layout, params, true);
+            }
             // Its parts must count as needed while other scenes are recorded.
             self.retained.push(retained);
-            let fits = |renderer: &mut Self| pictures.as_ref().is_ok_and(|pictures| renderer.has_room_for(pictures));
-            if destination.is_some_and(|destination| destination.stride == 0) && !fits(self) {
-                self.texels.forget_images();
-            }
-            if let Some([first, second]) = halves(region).filter(|_| destination.is_some() && !fits(self)) {
-                self.record_scene(encoder, scene, &params.with_region(first), destination, observer)?;
-                return self.record_scene(encoder, scene, &params.with_region(second), destination, observer);
+            if let Some([first, second]) =
+                region.halves().filter(|_| destination.is_some() && !self.has_room_for(&pictures))
+            {
+                self.record_scene(encoder, scene, &params.with_region(first), purpose, observer)?;
+                return self.record_scene(encoder, scene, &params.with_region(second), purpose, observer);
             }
             self.statistics.plan_time += start.elapsed();
             gallery = match (pictures?, destination) {
-                (pictures, Some(Destination { view, .. })) => {
-                    self.record_surfaces(encoder, pictures, view, observer)?
-                }
+                (pictures, Some(outer)) => self.record_surfaces(encoder, pictures, outer, observer)?,
                 (Pictures { nodes, samplers, .. }, None) => Gallery { nodes, samplers, ranges: Vec::new() },
             };
             (start, retained) = (Instant::now(), self.take_retained(scene));
@@ -149,7 +181,7 @@ impl GpuRenderer {
         self.texels.fit(&self.device, encoder)?;
         // Held apart, since uploads borrow its parts while the rest changes.
         let layout: Layout = std::mem::take(&mut retained.layout);
-        let inputs = Inputs { scene, layout: &layout, gallery: &gallery, params, region, destination, start };
+        let inputs = Inputs { scene, layout: &layout, gallery: &gallery, params, region, purpose, start };
         let recorded: Recorded = self.record_retained(encoder, &mut retained, inputs, observer)?;
         retained.layout = layout;
         self.retained.push(retained);
@@ -190,7 +222,7 @@ impl GpuRenderer {
         &mut self,
         encoder: &mut CommandEncoder,
         retained: &mut Retained,
-        Inputs { scene, layout, gallery, params, region, destination, start }: Inputs<'_>,
+        Inputs { scene, layout, gallery, params, region, purpose, start }: Inputs<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<Recorded, RenderError> {
         let (overlay, schedules);
@@ -214,6 +246,12 @@ impl GpuRenderer {
                 bytemuck::cast_slice(&gallery.samplers).to_vec(),
                 &mut pending,
             )?;
+        }
+
+        let probes: Option<&[[i32; 2]]> = if let Purpose::Pick(probes, _) = purpose { Some(probes) } else { None };
+        retained.has_ids &= !changed;
+        if probes.is_some() && !std::mem::replace(&mut retained.has_ids, true) {
+            self.resident.update(&mut retained.ids, picked_ids(scene, layout), &mut pending)?;
         }
 
         // A view that flattens the plane leaves only the background.
@@ -255,22 +293,31 @@ impl GpuRenderer {
             overrides: overlay.as_ref().map_or(0, |overlay| overlay.nodes.len() as u32),
             override_nodes: retained.override_nodes.address(),
             override_part,
+            picking: probes.is_some().into(),
+            ids: retained.ids.address(),
             step_budget: self.budget.step_budget(),
             ..Frame::default()
         };
         let frames: u64 =
             1 + schedules.iter().map(|plan| 1 + u64::from(plan.windows) * u64::from(plan.rounds)).sum::<u64>();
-        let mut commands: Commands = self.commands(frames)?;
+        let mut commands: Commands = self.commands(frames + probes.map_or(0, |probes| probes.len() as u64))?;
         commands.frame(&frame);
         self.passes.reserve(layout.nodes, &schedules)?;
         let moves: Buffer =
             retained.order.record(&mut self.passes, &mut commands, shown, &self.resident.heap.buffer, &mut writes)?;
         retained.order.stale |= flat;
         let placed: Placed = self.passes.place(&mut commands, &mut self.resident, &features, &moves)?;
-        if let Some(Destination { view, offset, base, stride }) = destination {
-            let frame = Frame { texel_offset: offset, target_base: base, target_stride: stride, ..frame };
-            let target = (view, &self.texels.arena.buffer);
-            self.passes.rasterize(&mut commands, &self.resident, &placed, &features, &frame, &schedules, target)?;
+        match purpose {
+            Purpose::Draw(Destination { view, storage, offset, base, stride }) => {
+                let frame = Frame { texel_offset: offset, target_base: base, target_stride: stride, ..frame };
+                let target = (view, storage, &self.texels.arena.buffer);
+                self.passes.rasterize(&mut commands, &self.resident, &placed, &features, &frame, &schedules, target)?;
+            }
+            Purpose::Pick(probes, found) => {
+                let placement = (&placed, &features, &frame, &schedules[..]);
+                self.passes.pick(&mut commands, &self.resident, placement, &moves, probes, found)?;
+            }
+            Purpose::Inspect => {}
         }
         let statistics: &mut Statistics = &mut self.statistics;
         statistics.host_outlines += frame.overrides;
@@ -331,7 +378,7 @@ struct Inputs<'a> {
     gallery: &'a Gallery,
     params: &'a RenderParams,
     region: Region,
-    destination: Option<Destination<'a>>,
+    purpose: Purpose<'a>,
     start: Instant,
 }
 

@@ -8,7 +8,7 @@ use inkfold_encoding::passes::{Clipped, Shape};
 use inkfold_encoding::records::{Bounds, NONE};
 use wgpu::{Buffer, CommandEncoder};
 
-use super::frame::{Observer, Recorded};
+use super::frame::{Observer, Purpose, Recorded};
 use super::readback::download;
 use super::statistics::Timer;
 use super::{GpuRenderer, Target};
@@ -54,7 +54,7 @@ impl GpuRenderer {
         guarded(&device, || {
             let mut first: CommandEncoder = encoder();
             let Recorded { placed, moves, frame, groups } =
-                self.record_frame(&mut first, scene, params, None, Observer::None)?;
+                self.record_for(&mut first, scene, params, Purpose::Inspect, Observer::None)?;
             let count: usize = frame.nodes as usize;
             let shapes: Vec<Shape> = download(&device, &queue, first, &placed.shapes, count)?;
             let clipped: Vec<Clipped> = download(&device, &queue, encoder(), &placed.clipped, count)?;
@@ -91,10 +91,9 @@ impl GpuRenderer {
     ) -> Result<(), RenderError> {
         self.forget_stages();
         let observer = Observer::Stages(&mut after_stage);
-        let result =
-            guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, Some(target), observer));
+        let result = guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, target, observer));
         self.forget_stages();
-        result.map(drop)
+        result
     }
 
     /// Renders a frame with each dispatch in a pass of its own, waits, and returns the name and GPU
@@ -112,7 +111,7 @@ impl GpuRenderer {
         guarded(&device, || {
             let mut timer = Timer::new(&device)?;
             let mut encoder: CommandEncoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.record_frame(&mut encoder, scene, params, Some(target), Observer::Timer(&mut timer))?;
+            self.record_frame(&mut encoder, scene, params, target, Observer::Timer(&mut timer))?;
             timer.read(&device, &queue, encoder)
         })
     }

@@ -1,14 +1,17 @@
 //! The GPU back end, on your device or on one of its own.
 
 mod arena;
+mod canvas;
 mod commands;
 mod device;
 mod filter;
 mod frame;
 mod inspect;
+mod intake;
 mod load;
 mod order;
 mod passes;
+mod pick;
 mod readback;
 mod resident;
 mod retained;
@@ -16,62 +19,34 @@ mod schedule;
 mod statistics;
 mod surfaces;
 mod survey;
+mod target;
 mod texels;
 mod upload;
+
+use std::collections::HashMap;
 
 use image::RgbaImage;
 use inkfold_encoding::Scene;
 use wgpu::{Buffer, CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
 
+pub use self::canvas::{Canvas, PassFormat};
 use self::commands::Scratch;
 pub use self::device::{find_adapter, open_device};
 use self::frame::Observer;
 pub use self::inspect::{PlacedNode, Stage};
+use self::intake::Lent;
 use self::passes::Passes;
+pub use self::pick::Picks;
 use self::resident::Resident;
 use self::retained::Retained;
 pub use self::schedule::Budget;
 pub use self::statistics::Statistics;
+pub use self::target::Target;
 use self::texels::Texels;
 use self::upload::Uploader;
 use crate::cpu::Workshop;
 use crate::kernel::guarded;
 use crate::{Region, RenderError, RenderParams, pixels};
-
-/// Where a frame goes: an `Rgba8Unorm` texture with `STORAGE_BINDING` usage. It gets
-/// premultiplied sRGB, and texels outside the drawn region keep what they held.
-#[derive(Clone, Copy, Debug)]
-pub struct Target<'a> {
-    /// A view of one mip level and one layer.
-    pub view: &'a TextureView,
-    /// The texel that gets the top left pixel of the region.
-    pub origin: [u32; 2],
-}
-
-impl<'a> From<&'a TextureView> for Target<'a> {
-    fn from(view: &'a TextureView) -> Self {
-        Self { view, origin: [0; 2] }
-    }
-}
-
-impl Target<'_> {
-    fn check(&self, region: Region) -> Result<(), RenderError> {
-        let texture: &Texture = self.view.texture();
-        let [right, bottom]: [u32; 2] =
-            [self.origin[0].saturating_add(region.width), self.origin[1].saturating_add(region.height)];
-        if texture.format() != TextureFormat::Rgba8Unorm || !texture.usage().contains(TextureUsages::STORAGE_BINDING) {
-            Err(RenderError::Target("must be an Rgba8Unorm texture with STORAGE_BINDING usage".to_owned()))
-        } else if right > texture.width() || bottom > texture.height() {
-            Err(RenderError::Target(format!(
-                "is {} × {}, and needs {right} × {bottom}",
-                texture.width(),
-                texture.height()
-            )))
-        } else {
-            Ok(())
-        }
-    }
-}
 
 /// Draws scenes with compute shaders.
 ///
@@ -90,8 +65,14 @@ pub struct GpuRenderer {
     texels: Texels,
     /// For the filters that run on the CPU alone.
     workshop: Workshop,
+    /// For targets that paint cannot write, by their pass and whether they blend.
+    canvases: Vec<((PassFormat, bool), Canvas)>,
+    /// By their images' ids.
+    lent: HashMap<u64, Lent>,
     uploader: Uploader,
     uniforms: Scratch,
+    /// Where picked ids gather.
+    found: Scratch,
     /// What [`render_into`](Self::render_into) draws to and reads through.
     offscreen: Option<(TextureView, Buffer)>,
     statistics: Statistics,
@@ -114,8 +95,11 @@ impl GpuRenderer {
                 retained: Vec::new(),
                 texels: Texels::new(device)?,
                 workshop: Workshop::default(),
+                canvases: Vec::new(),
+                lent: HashMap::new(),
                 uploader: Uploader::new(),
                 uniforms: Scratch::default(),
+                found: Scratch::default(),
                 offscreen: None,
                 statistics: Statistics::default(),
             })
@@ -157,9 +141,7 @@ impl GpuRenderer {
         params: &RenderParams,
         target: impl Into<Target<'a>>,
     ) -> Result<(), RenderError> {
-        guarded(&self.device.clone(), || {
-            self.record_frame(encoder, scene, params, Some(target.into()), Observer::None).map(drop)
-        })
+        guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, target.into(), Observer::None))
     }
 
     /// Records a frame and submits it, without waiting.
@@ -175,7 +157,7 @@ impl GpuRenderer {
         guarded(&self.device.clone(), || {
             let mut encoder: CommandEncoder =
                 self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.record_frame(&mut encoder, scene, params, Some(target.into()), Observer::None)?;
+            self.record_frame(&mut encoder, scene, params, target.into(), Observer::None)?;
             Ok(self.queue.submit([encoder.finish()]))
         })
     }
@@ -196,13 +178,7 @@ impl GpuRenderer {
             for piece in region.pieces(side, side) {
                 let mut encoder: CommandEncoder =
                     device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-                self.record_frame(
-                    &mut encoder,
-                    scene,
-                    &params.with_region(piece),
-                    Some((&view).into()),
-                    Observer::None,
-                )?;
+                self.record_frame(&mut encoder, scene, &params.with_region(piece), (&view).into(), Observer::None)?;
                 let layout =
                     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
                 let size = wgpu::Extent3d { width: piece.width, height: piece.height, depth_or_array_layers: 1 };
@@ -211,14 +187,8 @@ impl GpuRenderer {
                     wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
                     size,
                 );
-                let rows = pixels
-                    .chunks_mut(region.width as usize * 4)
-                    .skip((piece.y - region.y) as usize)
-                    .take(piece.height as usize);
-                let (left, length): (usize, usize) = ((piece.x - region.x) as usize * 4, piece.width as usize * 4);
                 readback::submit_and_read(&device, &queue, encoder, &buffer, |bytes| {
-                    rows.zip(bytes.chunks(stride as usize))
-                        .for_each(|(to, from)| to[left..][..length].copy_from_slice(&from[..length]));
+                    pixels::paste((bytes, stride as usize, piece), pixels, region);
                 })?;
             }
             Ok(())

@@ -11,6 +11,11 @@ pub(super) fn readable(device: &Device, size: u64) -> Buffer {
     device.create_buffer(&wgpu::BufferDescriptor { label: Some("readback"), size, usage, mapped_at_creation: false })
 }
 
+pub(super) fn submit_and_wait(device: &Device, queue: &Queue, encoder: CommandEncoder) -> Result<(), RenderError> {
+    let submission_index: Option<wgpu::SubmissionIndex> = Some(queue.submit([encoder.finish()]));
+    device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map(drop).map_err(|_| RenderError::DeviceLost)
+}
+
 /// Submits `encoder`, which fills `buffer`, and hands the bytes to `read`.
 pub(super) fn submit_and_read<T>(
     device: &Device,
@@ -19,12 +24,9 @@ pub(super) fn submit_and_read<T>(
     buffer: &Buffer,
     read: impl FnOnce(&[u8]) -> T,
 ) -> Result<T, RenderError> {
-    let submission: wgpu::SubmissionIndex = queue.submit([encoder.finish()]);
     let (sender, mapped) = channel();
-    buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-    device
-        .poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None })
-        .map_err(|_| RenderError::DeviceLost)?;
+    encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+    submit_and_wait(device, queue, encoder)?;
     // Another thread that polls the device may still be running the callback.
     mapped.recv().ok().and_then(Result::ok).ok_or(RenderError::DeviceLost)?;
     let result: T = read(&buffer.get_mapped_range(..).map_err(|_| RenderError::DeviceLost)?);

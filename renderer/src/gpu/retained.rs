@@ -7,7 +7,7 @@ use inkfold_encoding::{Scene, Stamp, Watch};
 use super::load::{Load, Needs, tiles_within};
 use super::order::Order;
 use super::resident::{Pending, Resident, Table, run_records};
-use super::schedule::{Budget, Features, MAX_REGION, Schedule, halves};
+use super::schedule::{Budget, Features, MAX_REGION, Schedule};
 use super::survey::{Overlay, Survey, Viewed};
 use crate::magnify::Lens;
 use crate::{Region, RenderError};
@@ -32,6 +32,9 @@ pub(super) struct Retained {
     pub(super) override_nodes: Table,
     pub(super) sampler_nodes: Table,
     pub(super) sampler_records: Table,
+    pub(super) ids: Table,
+    /// Whether those are the layout's.
+    pub(super) has_ids: bool,
     pub(super) order: Order,
     /// Whether the layout is newer than what the GPU holds.
     pub(super) changed: bool,
@@ -71,6 +74,7 @@ impl Retained {
             self.override_nodes,
             self.sampler_nodes,
             self.sampler_records,
+            self.ids,
         ] {
             resident.release(table);
         }
@@ -127,7 +131,7 @@ impl Retained {
                 needs.steps = viewed.busiest_tile(rect);
             }
             needs.add(magnified.needs(tiles));
-            match (Schedule::new(piece, &needs, &features, budget), halves(piece)) {
+            match (Schedule::new(piece, &needs, &features, budget), piece.halves()) {
                 (Ok(schedule), _) => schedules.push(schedule),
                 (Err(_), Some(halves)) => waiting.extend(halves.map(|half| (half, true))),
                 (Err(_), None) if !closely => waiting.push((piece, true)),

@@ -201,17 +201,3 @@ fn items_per_group(needs: &Needs, budget: &Budget) -> u32 {
     let affordable: f64 = f64::from(budget.steps.max(SOFTWARE_STEPS)) * f64::from(FLATTEN_GROUP_SIZE) / one_segment;
     ((needs.items / GROUPS_TO_FILL).max(4.0).min(affordable) as u32).clamp(1, FLATTEN_GROUP_SIZE)
 }
-
-/// Halves `region` between tiles, unless it lies in one.
-pub(super) fn halves(region: Region) -> Option<[Region; 2]> {
-    let (first, [columns, rows]) = tiles_within(region.to_rect(), region.to_rect())?;
-    if columns > rows {
-        let x: u32 = (first[0] + columns / 2) * TILE;
-        Some([Region { width: x - region.x, ..region }, Region { x, width: region.x + region.width - x, ..region }])
-    } else {
-        let y: u32 = (first[1] + rows / 2) * TILE;
-        (rows > 1).then(|| {
-            [Region { height: y - region.y, ..region }, Region { y, height: region.y + region.height - y, ..region }]
-        })
-    }
-}

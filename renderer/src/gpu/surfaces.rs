@@ -4,16 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use inkfold_encoding::records::{SHADOW, Sampler};
-use wgpu::{CommandEncoder, TextureView};
+use wgpu::CommandEncoder;
 
 use super::GpuRenderer;
 use super::commands::Commands;
 use super::filter::FilterJob;
-use super::frame::{Destination, Observer};
+use super::frame::{Destination, Observer, Purpose};
 use super::upload::{Data, Write};
 use crate::RenderError;
 use crate::filter::Pixmap;
-use crate::offscreen::{Pass, Pictures, Surface};
+use crate::offscreen::{Excerpt, Pass, Pictures, Surface};
 
 /// A frame's pictures, with their surfaces in the texels.
 #[derive(Default)]
@@ -30,7 +30,8 @@ fn job_of(surface: &Surface) -> Option<FilterJob<'_>> {
 
 impl GpuRenderer {
     /// Whether the surfaces fit, and leave room for those of their own passes.
-    pub(super) fn has_room_for(&mut self, pictures: &Pictures) -> bool {
+    pub(super) fn has_room_for(&mut self, pictures: &Result<Pictures, RenderError>) -> bool {
+        let Ok(pictures) = pictures else { return false };
         let words = pictures.surfaces.iter().map(|surface| match surface {
             Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
             _ => job_of(surface).map_or(surface.area(), |job| job.words()),
@@ -38,17 +39,18 @@ impl GpuRenderer {
         words.sum::<u64>() * 4 <= (self.texels.arena.available() / 2).min(self.budget.buffer_bytes)
     }
 
-    /// Passes need a `view` to bind, though they do not write it.
+    /// Passes bind the texture of `outer`, though they do not write it.
     pub(super) fn record_surfaces(
         &mut self,
         encoder: &mut CommandEncoder,
         Pictures { nodes, mut samplers, surfaces }: Pictures,
-        view: &TextureView,
+        outer: Destination<'_>,
         observer: &mut Observer<'_>,
     ) -> Result<Gallery, RenderError> {
         let (mut ranges, mut firsts): (Vec<Range<u64>>, Vec<u32>) = Default::default();
         let (mut passes, mut jobs): (Vec<(&Pass, u32)>, Vec<FilterJob<'_>>) = Default::default();
         let mut uploads: Vec<(u64, Arc<Pixmap>)> = Vec::new();
+        let mut intakes: Vec<(&Excerpt, u32)> = Vec::new();
         for surface in &surfaces {
             if let Surface::Image(excerpt) = surface
                 && let Some(range) = self.texels.images.get(&excerpt.key)
@@ -60,6 +62,7 @@ impl GpuRenderer {
             let range: Range<u64> = self.texels.allocate(job.as_ref().map_or(surface.area(), FilterJob::words))?;
             let mut first: u32 = (range.start / 4) as u32;
             match (surface, job) {
+                (Surface::Image(excerpt), _) if excerpt.image.data.is_empty() => intakes.push((excerpt, first)),
                 (Surface::Image(excerpt), _) => uploads.push((range.start, excerpt.texels(true).into())),
                 (Surface::Drawn(pass), _) => passes.push((pass, first)),
                 (Surface::Filtered(_, sources), Some(mut job)) => {
@@ -72,7 +75,9 @@ impl GpuRenderer {
             }
             firsts.push(first);
             match surface {
-                Surface::Image(excerpt) => self.texels.images.insert(excerpt.key, range),
+                Surface::Image(excerpt) if !excerpt.image.data.is_empty() => {
+                    self.texels.images.insert(excerpt.key, range)
+                }
                 _ => ranges.push(range),
             }
         }
@@ -84,11 +89,14 @@ impl GpuRenderer {
             .map(|(offset, pixmap)| Write { buffer: buffer.clone(), offset: *offset, data: Data::of(&pixmap.pixels) })
             .collect();
         self.upload(encoder, writes, None)?;
+        if !intakes.is_empty() {
+            self.record_intakes(encoder, &intakes, observer)?;
+        }
         for (pass, base) in passes {
             let region = pass.region();
             let destination =
-                Destination { view, offset: [-(region.x as i32), -(region.y as i32)], base, stride: region.width };
-            self.record_scene(encoder, &pass.part, &pass.params, Some(destination), observer)?;
+                Destination { offset: [-(region.x as i32), -(region.y as i32)], base, stride: region.width, ..outer };
+            self.record_scene(encoder, &pass.part, &pass.params, Purpose::Draw(destination), observer)?;
         }
         if jobs.iter().any(|job| job.slots() > 0) {
             let mut commands: Commands = self.commands(jobs.iter().map(|job| u64::from(job.slots())).sum())?;

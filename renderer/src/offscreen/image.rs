@@ -5,10 +5,11 @@
 
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::peniko::{Extend, ImageAlphaType, ImageBrush, ImageData, ImageFormat, ImageQuality};
-use inkfold_encoding::records::{MITCHELL, NEAREST, PAD, REFLECT, REPEAT, Sampler};
+use inkfold_encoding::records::{MITCHELL, NEAREST, PAD, REFLECT, REPEAT, Sampler, TENT};
 use rayon::prelude::*;
 
 use super::{Planner, Shared, Sighting, Surface, opacity_of};
+use crate::RenderError;
 use crate::filter::{PixelRect, Pixmap};
 
 /// Of an image with more texels than this, only what is in view is kept.
@@ -23,19 +24,24 @@ pub(crate) struct ExcerptKey {
     /// The data's id and width, and whether it is BGRA and premultiplied.
     image: (u64, u32, [bool; 2]),
     /// The size that the whole is reduced to.
-    size: [u32; 2],
+    pub(crate) size: [u32; 2],
     pub(crate) rect: PixelRect,
 }
 
 /// Some texels of an image at some scale.
 #[derive(Debug)]
 pub(crate) struct Excerpt {
-    image: ImageData,
+    /// It has no data if it stands for a texture.
+    pub(crate) image: ImageData,
     pub(crate) key: ExcerptKey,
 }
 
 impl Planner<'_> {
-    pub(super) fn image(&mut self, ImageBrush { image, sampler: given }: &ImageBrush, seen: Sighting) -> Sampler {
+    pub(super) fn image(
+        &mut self,
+        ImageBrush { image, sampler: given }: &ImageBrush,
+        seen: Sighting,
+    ) -> Result<Sampler, RenderError> {
         let (sides, inverse): ([u32; 2], Affine) = ([image.width, image.height], seen.to_pixels.inverse());
         let [a, b, c, d, ..]: [f64; 6] = inverse.as_coeffs();
         let spans: [f64; 2] = [a.hypot(c), b.hypot(d)];
@@ -51,33 +57,41 @@ impl Planner<'_> {
         let whole = PixelRect { min: [0; 2], max: size.map(|side| side as i32) };
         let mut sampler: Sampler = seen.sampler(to_texels, whole, extend);
         sampler.reach = [0, 1].map(|axis| (spans[axis] * shares[axis]).clamp(1.0, 2.0) as f32);
-        if given.quality == ImageQuality::Low && size == sides {
-            sampler.kernel = NEAREST;
-            sampler.origin = [0, 1].map(|axis| sampler.origin[axis] + NUDGE * spans[axis].min(1.0) as f32);
+        if given.quality == ImageQuality::Low {
+            // Only along an axis that is reduced are texels averaged.
+            for axis in [0, 1].into_iter().filter(|&axis| size[axis] == sides[axis]) {
+                sampler.reach[axis] = 0.0;
+                sampler.origin[axis] += NUDGE * spans[axis].min(1.0) as f32;
+            }
+            sampler.kernel = if size == sides { NEAREST } else { TENT };
         } else if given.quality == ImageQuality::High && sampler.kernel != NEAREST && spans[0].max(spans[1]) < 1.001 {
             sampler.kernel = MITCHELL;
         }
 
         let read: Rect = to_texels.transform_rect_bbox(seen.wanted.to_rect()).inflate(3.0, 3.0).expand();
+        let cut: i64 = if self.frugal { 1 } else { CUT };
         let rect: PixelRect = whole.map(|axis, _, side| {
-            let [from, to]: [i64; 2] = [[read.x0, read.x1], [read.y0, read.y1]][axis].map(|edge| edge as i64);
-            if whole.area() <= MOST_WHOLE || (extend[axis] != PAD && (from < 0 || to > side)) {
+            let [from, to]: [f64; 2] = [[read.x0, read.x1], [read.y0, read.y1]][axis];
+            let periods: f64 = if extend[axis] == REPEAT { from - from.rem_euclid(side as f64) } else { 0.0 };
+            let (from, to): (i64, i64) = ((from - periods) as i64, (to - periods) as i64);
+            if (whole.area() <= MOST_WHOLE && !self.frugal) || (extend[axis] != PAD && (from < 0 || to > side)) {
                 [0, side]
             } else {
-                [from.clamp(0, side - 1) / CUT * CUT, ((to.clamp(1, side) + CUT - 1) / CUT * CUT).min(side)]
+                [from.clamp(0, side - 1) / cut * cut, ((to.clamp(1, side) + cut - 1) / cut * cut).min(side)]
             }
         });
         let layout: [bool; 2] =
             [image.format == ImageFormat::Bgra8, image.alpha_type == ImageAlphaType::AlphaPremultiplied];
         let key = ExcerptKey { image: (image.data.id(), image.width, layout), size, rect };
-        let first: u32 = self.share(Shared::Image(key), || Surface::Image(Excerpt { image: image.clone(), key }));
-        Sampler {
+        let first: u32 =
+            self.share(Shared::Image(key), || Ok(Surface::Image(Excerpt { image: image.clone(), key })))?;
+        Ok(Sampler {
             first,
             min: rect.min,
             max: rect.max.map(|side| side - 1),
             opacity: opacity_of(given.alpha),
             ..sampler
-        }
+        })
     }
 }
 

@@ -40,7 +40,7 @@ impl Pass {
     /// Draws `rect` of the plane that `transform` leads to, on behalf of the image of `outer`.
     fn new(part: Part, transform: Affine, rect: PixelRect, outer: &RenderParams) -> Result<Self, RenderError> {
         let span = |axis: usize, side: u32| -> (i32, u32) {
-            let side: u32 = (side + 2 * MARGIN).min(MAX_SIDE);
+            let side: u32 = side.saturating_add(2 * MARGIN).min(MAX_SIDE);
             let fits: bool = rect.min[axis] >= -(MARGIN as i32) && rect.max[axis] + MARGIN as i32 <= side as i32;
             if fits { (MARGIN as i32, side) } else { (-rect.min[axis], rect.max[axis].abs_diff(rect.min[axis])) }
         };
@@ -102,24 +102,39 @@ struct Sighting {
 #[derive(PartialEq, Eq, Hash)]
 enum Shared {
     Image(ExcerptKey),
-    /// A part, the bits of its tile, and the size in texels.
-    Tile(Stamp, [u64; 4], [u32; 2]),
+    /// A pattern's part; the bits of its transform and of its texels' origin; and the texels.
+    Tiles(Stamp, [u64; 6], [u64; 2], PixelRect),
 }
 
 struct Planner<'a> {
     params: &'a RenderParams,
     surfaces: Vec<Surface>,
     shared: HashMap<Shared, u32>,
+    /// The texels that have gone to parts of a surface that could be shared.
+    spent: HashMap<Shared, u64>,
+    /// Whether to keep no more of any image than the region reads.
+    frugal: bool,
 }
 
 impl Pictures {
     pub(crate) fn plan(scene: &Scene, layout: &Layout, params: &RenderParams) -> Result<Self, RenderError> {
+        Self::plan_with(scene, layout, params, false)
+    }
+
+    /// A `frugal` plan has the same pixels from less memory, but its images serve no other view.
+    pub(crate) fn plan_with(
+        scene: &Scene,
+        layout: &Layout,
+        params: &RenderParams,
+        frugal: bool,
+    ) -> Result<Self, RenderError> {
         let mut pictures = Self::default();
         if !layout.has_pictures {
             return Ok(pictures);
         }
         let (image, region): (Rect, PixelRect) = (params.whole().to_rect(), params.checked_region()?.into());
-        let mut planner = Planner { params, surfaces: Vec::new(), shared: HashMap::new() };
+        let mut planner =
+            Planner { params, surfaces: Vec::new(), shared: HashMap::new(), spent: HashMap::new(), frugal };
         for run in &layout.runs {
             let (streams, outer): (&Streams, Affine) =
                 (layout.part(scene, run.part).streams(), params.view * run.transform);
@@ -146,7 +161,7 @@ impl Pictures {
 impl Planner<'_> {
     fn picture(&mut self, subject: &Subject, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
         Ok(match *subject {
-            Subject::Image(ref brush) => Some(self.image(brush, seen)),
+            Subject::Image(ref brush) => Some(self.image(brush, seen)?),
             Subject::Pattern(ref pattern) => Some(self.pattern(pattern, seen)?),
             Subject::Filtered { ref part, ref filter } => self.filtered(part, filter, seen)?,
             Subject::Shadow { rect, radius, sigma, color } => {
@@ -179,10 +194,14 @@ impl Planner<'_> {
         self.surfaces.len() as u32 - 1
     }
 
-    fn share(&mut self, key: Shared, surface: impl FnOnce() -> Surface) -> u32 {
+    fn share(
+        &mut self,
+        key: Shared,
+        surface: impl FnOnce() -> Result<Surface, RenderError>,
+    ) -> Result<u32, RenderError> {
         let next: u32 = self.surfaces.len() as u32;
         let index: u32 = *self.shared.entry(key).or_insert(next);
-        if index == next { self.add(surface()) } else { index }
+        Ok(if index == next { self.add(surface()?) } else { index })
     }
 }
 

@@ -26,7 +26,8 @@ fn fetch(picture: Sampler, at: vec2i) -> u32 {
 fn weights(kernel: u32, fraction: f32, reach: f32) -> vec4f {
     let d = abs(vec4f(-1.0, 0.0, 1.0, 2.0) - fraction);
     let cubic = select(((-7.0 * d + 36.0) * d - 60.0) * d + 32.0, (21.0 * d - 36.0) * d * d + 16.0, d < vec4f(1.0));
-    let each = select(max(reach - d, vec4f()), cubic, kernel == MITCHELL);
+    let nearest = select(vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), fraction >= 0.5);
+    let each = select(select(max(reach - d, vec4f()), nearest, reach == 0.0), cubic, kernel == MITCHELL);
     return each / dot(each, vec4f(1.0));
 }
 

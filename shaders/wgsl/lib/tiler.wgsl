@@ -68,6 +68,15 @@ fn emit(start: vec2i, end: vec2i, role: u32) {
     let downward = end.y >= start.y;
     let top = select(end, start, downward);
     let bottom = select(start, end, downward);
+    if PICKING {
+        // The node has one cell, which takes the winding at the probe.
+        let along = vec2f(bottom - top);
+        let across = vec2f(frame.probe - top);
+        if tiler.part == 0 && top.y <= frame.probe.y && frame.probe.y < bottom.y && along.x * across.y <= across.x * along.y {
+            atomicAdd(&cells[2u * tiler.first_cell], select(~0u, 1u, downward));
+        }
+        return;
+    }
     let top_row = top.y >> TILE_GRID_BITS;
     let bottom_row = bottom.y >> TILE_GRID_BITS;
     let first_row = max(top_row, tiler.tiles.min.y);

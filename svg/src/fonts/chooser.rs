@@ -9,6 +9,7 @@ use usvg::layout::PositionedGlyph;
 use usvg::{FontFamily, FontKey, FontResolver, Node};
 
 use super::catalog::{Catalog, Face};
+use super::respan::{Fallbacks, ink_of};
 use super::{Fonts, GenericFamily};
 use crate::Warning;
 use crate::parse::for_each_node;
@@ -35,24 +36,38 @@ impl<'a> FontChooser<'a> {
         Self { fonts, warnings, fell_back: AtomicBool::new(false) }
     }
 
-    /// A family for each character that the tree lacks a glyph for, though some font has one.
-    pub(crate) fn unused_fallbacks(&self, tree: &usvg::Tree) -> HashMap<char, &'a str> {
-        let mut found: HashMap<char, Option<FontKey>> = HashMap::new();
-        self.for_each_missing(tree, |font, glyph| {
-            for character in glyph.text.chars() {
-                found.entry(character).or_insert_with(|| self.select_fallback(character, font, &[glyph.font]));
+    /// A family for each character that a text lacks a glyph for, though some font has one.
+    pub(crate) fn unused_fallbacks(&self, tree: &usvg::Tree) -> Fallbacks<'a> {
+        let mut found = Fallbacks::new();
+        self.for_each_missing(tree, |text, font, missing| {
+            let catalog: &'a Catalog = self.fonts.catalog();
+            let face = |key: FontKey| -> &'a Face { &catalog.faces[key.0 as usize] };
+            let mut families: HashMap<char, Option<FontKey>> = HashMap::new();
+            for glyph in missing {
+                for character in glyph.text.chars().filter(|&character| !catalog.has(face(glyph.font), character)) {
+                    families.entry(character).or_insert_with(|| self.select_fallback(character, font, &[glyph.font]));
+                }
+            }
+            for (character, key) in families.into_iter().filter_map(|(character, key)| Some((character, key?))) {
+                let content: String = ink_of(text.chunks().iter().map(|chunk| chunk.text()));
+                found.entry(content).or_default().insert(character, face(key).family());
             }
         });
-        let family = |key: FontKey| -> &'a str { self.fonts.catalog().faces[key.0 as usize].family() };
-        found.into_iter().filter_map(|(character, key)| Some((character, family(key?)))).collect()
+        found
     }
 
     pub(crate) fn report_missing_glyphs(&self, tree: &usvg::Tree) {
-        self.for_each_missing(tree, |_, glyph| self.warnings.add(Warning::MissingGlyph { text: glyph.text.clone() }));
+        self.for_each_missing(tree, |_, _, missing| {
+            missing.iter().for_each(|glyph| self.warnings.add(Warning::MissingGlyph { text: glyph.text.clone() }));
+        });
     }
 
-    /// Gives each placeholder, with the font that its text starts in.
-    fn for_each_missing(&self, tree: &usvg::Tree, mut visit: impl FnMut(&usvg::Font, &PositionedGlyph)) {
+    /// Gives each text, with the font that it starts in and its placeholders.
+    fn for_each_missing(
+        &self,
+        tree: &usvg::Tree,
+        mut visit: impl FnMut(&usvg::Text, &usvg::Font, Vec<&PositionedGlyph>),
+    ) {
         if !self.fell_back.load(Ordering::Relaxed) {
             return;
         }
@@ -60,9 +75,7 @@ impl<'a> FontChooser<'a> {
             let Node::Text(text) = node else { return };
             let Some(first) = text.chunks().iter().flat_map(|chunk| chunk.spans()).next() else { return };
             let glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
-            glyphs
-                .filter(|glyph| glyph.id.0 == 0 && !glyph.text.is_empty())
-                .for_each(|glyph| visit(first.font(), glyph));
+            visit(text, first.font(), glyphs.filter(|glyph| glyph.id.0 == 0 && !glyph.text.is_empty()).collect());
         });
     }
 }

@@ -11,12 +11,25 @@ use std::ops::Range;
 use unicode_segmentation::UnicodeSegmentation;
 use usvg::roxmltree::{Document, Node};
 
+/// For each text, by its [`ink_of`]: the family for each of its lost characters.
+pub(crate) type Fallbacks<'a> = HashMap<String, HashMap<char, &'a str>>;
+
+/// The characters by which a text is known in both the source and the tree, whose spaces differ.
+pub(crate) fn ink_of<'a>(pieces: impl Iterator<Item = &'a str>) -> String {
+    pieces.flat_map(str::chars).filter(|character| !character.is_whitespace()).collect()
+}
+
 /// The document's source, with each of the characters in a span of its family; `None` if nothing would change.
-pub(crate) fn respan(xml: &Document<'_>, families: &HashMap<char, &str>) -> Option<String> {
+pub(crate) fn respan(xml: &Document<'_>, fallbacks: &Fallbacks<'_>) -> Option<String> {
     let source: &str = xml.input_text();
     let (mut mended, mut copied): (String, usize) = (String::new(), 0);
     let elements = xml.descendants().filter(|node| node.has_tag_name("text") && is_simple(*node));
-    for node in elements.flat_map(|element| element.descendants()).filter(|node| node.is_text() && is_shown(*node)) {
+    let pieces = elements.filter_map(|element| {
+        let shown = move || element.descendants().filter(|node| node.is_text() && is_shown(*node));
+        let families: &HashMap<char, &str> = fallbacks.get(&ink_of(shown().filter_map(|node| node.text())))?;
+        Some(shown().map(move |node| (node, families)))
+    });
+    for (node, families) in pieces.flatten() {
         let text: &str = node.text().unwrap_or_default();
         if text.chars().any(|character| families.contains_key(&character))
             && let Some(range) = source_range(node).filter(|range| range.start >= copied)

@@ -1,18 +1,22 @@
 //! The passes of a frame, in order, and the buffers between them.
 
+mod picking;
+
 use inkfold_encoding::passes::{Brush, ClipNode, Clipped, Draw, Frame, GROUP_SIZE, MASK_BLOCK, SCAN_PARTITION, Shape};
 use inkfold_encoding::records::{Bounds, NONE};
 use inkfold_encoding::tags::TagSum;
-use inkfold_shaders::{BIN, DENSE, FLATTEN, ORDER, PAINT, PAIR_SCAN, PLACE};
+use inkfold_shaders::{BIN, DENSE, FLATTEN, INTAKE, ORDER, PAINT, PAIR_SCAN, PLACE};
 use wgpu::{Buffer, Device, TextureView};
 
+use self::picking::Picker;
 use super::Stage;
 use super::commands::{Bound, Commands, KeptJob, Pass, Scratch};
 use super::filter::FilterPass;
 use super::resident::Resident;
 use super::schedule::{Features, Schedule};
+use super::target::is_linear_light;
 use crate::RenderError;
-use crate::kernel::linear;
+use crate::kernel::{Kernel, Storage, linear};
 use crate::stages::{ClipStack, Count, DepthSort, TagScan};
 
 /// Cells that one workgroup of the bin pass clears.
@@ -57,15 +61,20 @@ pub(super) struct Passes {
     bin: Pass,
     flatten: Pass,
     dense: Pass,
-    paint: Pass,
+    /// For each format of target so far.
+    paints: Vec<(Storage, Pass)>,
+    cache: Option<wgpu::PipelineCache>,
+    pub(super) intake: Pass,
+    picker: Picker,
     pub(super) filter: FilterPass,
     buffers: Buffers,
 }
 
 impl Passes {
     pub(super) fn new(device: &Device, cache: Option<&wgpu::PipelineCache>) -> Self {
-        let [order, pair_scan, place, bin, flatten, dense, paint]: [Pass; 7] =
-            [&ORDER, &PAIR_SCAN, &PLACE, &BIN, &FLATTEN, &DENSE, &PAINT].map(|shader| Pass::new(device, cache, shader));
+        let [order, pair_scan, place, bin, flatten, dense, intake]: [Pass; 7] =
+            [&ORDER, &PAIR_SCAN, &PLACE, &BIN, &FLATTEN, &DENSE, &INTAKE]
+                .map(|shader| Pass::new(device, cache, shader));
         Self {
             device: device.clone(),
             tag_scan: TagScan::new(device, cache),
@@ -79,7 +88,10 @@ impl Passes {
             bin,
             flatten,
             dense,
-            paint,
+            paints: Vec::new(),
+            cache: cache.cloned(),
+            intake,
+            picker: Picker::new(device, cache),
             filter: FilterPass::new(device, cache),
             buffers: Buffers::default(),
         }
@@ -115,13 +127,16 @@ impl Passes {
             segments,
             state,
         ];
-        all.map(Scratch::size).iter().sum::<u64>() + self.tag_job.size() + self.clip_job.size()
+        all.map(Scratch::size).iter().sum::<u64>() + self.tag_job.size() + self.clip_job.size() + self.picker.size()
     }
 
     /// Lets go of the bind groups, which would keep replaced buffers alive.
     pub(super) fn forget_bindings(&mut self) {
-        let Self { order, pair_scan, place, bin, flatten, dense, paint, filter, .. } = self;
-        [order, pair_scan, place, bin, flatten, dense, paint, &mut filter.0].into_iter().for_each(Pass::forget);
+        let Self { order, pair_scan, place, bin, flatten, dense, intake, filter, paints, picker, .. } = self;
+        paints.iter_mut().for_each(|(_, paint)| paint.forget());
+        [order, pair_scan, place, bin, flatten, dense, intake, &mut filter.0, &mut picker.pass]
+            .into_iter()
+            .for_each(Pass::forget);
     }
 
     /// Sizes the buffers that [`scan`](Self::scan) shares with the rasterizer, for all that a frame will scan.
@@ -212,7 +227,7 @@ impl Passes {
         features: &Features,
         shared: &Frame,
         schedules: &[Schedule],
-        (target, texels): (&TextureView, &Buffer),
+        (target, storage, texels): (&TextureView, Storage, &Buffer),
     ) -> Result<(), RenderError> {
         let (device, buffers, nodes): (&Device, &mut Buffers, u32) = (&self.device, &mut self.buffers, features.nodes);
         let most = |size: &dyn Fn(&Schedule) -> u64| -> u64 { schedules.iter().map(size).max().unwrap_or(0) };
@@ -243,18 +258,24 @@ impl Passes {
             ("texels", texels),
         ];
         let accurate: (&str, u32) = ("ACCURATE", shared.accurate);
-        let strokes: [(&str, u32); 1] = [("STROKES", features.strokes.into())];
+        let strokes: [(&str, u32); 2] = [("STROKES", features.strokes.into()), ("PICKING", 0)];
+        let paint: usize = self.paints.iter().position(|paint| paint.0 == storage).unwrap_or_else(|| {
+            self.paints
+                .push((storage, Pass::of(Kernel::with_target(&self.device, self.cache.as_ref(), &PAINT, storage))));
+            self.paints.len() - 1
+        });
 
         for schedule in schedules {
             let frame: Frame = frame_of(shared, schedule);
             let flatten_groups: [u32; 2] = linear(schedule.items.div_ceil(schedule.items_per_group));
-            let painting: [(&str, u32); 6] = [
+            let painting: [(&str, u32); 7] = [
                 accurate,
                 ("THREADS", schedule.paint_threads(features, shared.accurate == 1)),
                 ("GROUPS", features.paints_groups().into()),
                 ("GRADIENTS", features.gradients.into()),
                 ("PICTURES", features.pictures.into()),
                 ("BLEND_MODES", features.blend_modes.into()),
+                ("LINEAR_LIGHT", is_linear_light(storage.0).into()),
             ];
             let node_groups: u32 = nodes / GROUP_SIZE + 1;
             commands.frame(&Frame { window: NONE, ..frame });
@@ -280,7 +301,7 @@ impl Passes {
                         );
                     }
                 }
-                commands.dispatch(&self.paint.bind(&all, Some(target)), "main", &painting, schedule.tiles);
+                commands.dispatch(&self.paints[paint].1.bind(&all, Some(target)), "main", &painting, schedule.tiles);
             }
         }
         Ok(())
