@@ -46,6 +46,9 @@ const STRETCHES_PER_THREAD: usize = 3;
 /// Work below which one thread is done before others would wake, in segments or their worth of pixels.
 const WORK_FOR_THREADS: u64 = 400;
 
+/// The memory of a larger frame than this, in segments, is let go once a far smaller one follows.
+const NEGLIGIBLE_WORK: u64 = 1 << 19;
+
 /// A region whose surfaces have more texels than this is drawn in halves.
 const MOST_TEXELS: u64 = 1 << 26;
 
@@ -59,6 +62,8 @@ pub struct CpuRenderer {
     order: PaintOrder,
     stretches: Vec<Prepared>,
     painters: Mutex<Vec<BandPainter>>,
+    /// Of any frame that this memory has served.
+    most_work: u64,
 }
 
 impl Default for CpuRenderer {
@@ -74,8 +79,8 @@ impl CpuRenderer {
     }
 
     fn in_workshop(workshop: Workshop) -> Self {
-        let (layout, order, stretches, painters) = Default::default();
-        Self { workshop, pool: None, layout, order, stretches, painters }
+        let (layout, order, stretches, painters, most_work) = Default::default();
+        Self { workshop, pool: None, layout, order, stretches, painters, most_work }
     }
 
     /// Works on so many threads of its own; or, for 1, only on the caller's.
@@ -114,7 +119,12 @@ impl CpuRenderer {
         match self.pool.clone() {
             Some(pool) => pool.install(|| self.draw(scene, params, pixels)),
             None => self.draw(scene, params, pixels),
+        }?;
+        self.most_work = self.most_work.max(self.order.work());
+        if self.most_work > NEGLIGIBLE_WORK + 16 * self.order.work() {
+            (self.order, self.stretches, self.painters, self.most_work) = Default::default();
         }
+        Ok(())
     }
 
     fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {

@@ -43,6 +43,10 @@ impl Arena {
         self.ranges.total_available()
     }
 
+    pub(super) fn is_mostly_empty(&self) -> bool {
+        is_far_larger(self.buffer.size(), self.ranges.initial_range().end - self.available())
+    }
+
     /// Where the last allocated range ends.
     pub(super) fn end(&self) -> u64 {
         self.ranges.allocated_ranges().last().map_or(0, |range| range.end)
@@ -72,8 +76,12 @@ impl Arena {
 
 /// The size for a buffer that is too small for `needed` bytes, or far too large.
 pub(super) fn resized(size: u64, needed: u64) -> Option<u64> {
-    const NEGLIGIBLE: u64 = 16 << 20;
     // One that has grown may grow again; one that is new may never.
     let slack: u64 = if size > u64::from(UNIFORM_STRIDE) { needed / 8 } else { 0 };
-    (needed > size || size > NEGLIGIBLE + 16 * needed).then_some(needed + slack)
+    (needed > size || is_far_larger(size, needed)).then_some(needed + slack)
+}
+
+fn is_far_larger(size: u64, needed: u64) -> bool {
+    const NEGLIGIBLE: u64 = 16 << 20;
+    size > NEGLIGIBLE + 16 * needed
 }

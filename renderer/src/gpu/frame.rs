@@ -9,6 +9,7 @@ use inkfold_encoding::passes::Frame;
 use inkfold_encoding::{Scene, Stamp, premultiplied};
 use wgpu::{Buffer, CommandEncoder, TextureView};
 
+use super::arena::Arena;
 use super::commands::{Command, Commands};
 use super::order::has_families;
 use super::passes::Placed;
@@ -97,6 +98,12 @@ impl GpuRenderer {
         if self.uploader.take_abandoned() {
             self.forget_scenes()?;
         }
+        let Resident { tags, points, heap, .. } = &self.resident;
+        // After a spike. Uploading what is left again is cheaper than moving it.
+        if [tags, points, heap].into_iter().any(Arena::is_mostly_empty) {
+            self.forget_scenes()?;
+            self.passes.release();
+        }
         let held_before: u64 = self.statistics.scene_bytes + self.statistics.scratch_bytes;
         let recorded: Recorded = loop {
             let crowded: bool = !self.retained.is_empty();
@@ -119,8 +126,11 @@ impl GpuRenderer {
     /// Lets go of what has been idle, and counts what is left.
     fn end_frame(&mut self, held_before: u64) {
         self.retained.iter_mut().for_each(|retained| retained.idle = retained.idle.saturating_add(1));
-        let surplus: usize = self.retained.len().saturating_sub(MOST_RETAINED);
-        for stale in self.retained.extract_if(..surplus, |retained| retained.idle as usize > MOST_RETAINED) {
+        let mut surplus = 0..self.retained.len().saturating_sub(MOST_RETAINED);
+        let is_stale = |retained: &mut Box<Retained>| -> bool {
+            (surplus.next().is_some() || retained.watch.has_ended()) && retained.idle as usize > MOST_RETAINED
+        };
+        for stale in self.retained.extract_if(.., is_stale) {
             stale.release(&mut self.resident);
         }
         self.texels.end_frame();

@@ -139,6 +139,12 @@ impl Passes {
             .for_each(Pass::forget);
     }
 
+    /// Lets go of the scratch memory, and keeps the pipelines.
+    pub(super) fn release(&mut self) {
+        (self.buffers, self.tag_job, self.clip_job) = Default::default();
+        self.forget_bindings();
+    }
+
     /// Sizes the buffers that [`scan`](Self::scan) shares with the rasterizer, for all that a frame will scan.
     pub(super) fn reserve(&mut self, nodes: u32, schedules: &[Schedule]) -> Result<(), RenderError> {
         let cells: u32 = schedules.iter().map(|schedule| schedule.cells).max().unwrap_or(0);
