@@ -7,6 +7,7 @@ mod drawing;
 mod encode;
 mod generated;
 mod gpu;
+mod parts;
 mod race;
 mod report;
 mod resvg;
@@ -63,6 +64,8 @@ enum Suite {
     Cpu,
     /// Files with all their features, on both back ends, beside resvg
     Svg,
+    /// Edits of one part of a large scene, beside a new view of it; and picking
+    Parts,
     /// The four stages, beside lampshade
     Stages,
 }
@@ -101,6 +104,7 @@ fn main() -> anyhow::Result<()> {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
         Suite::Start => gpu::start_suite(&args, drawings, &mut report)?,
         Suite::Svg => svg::suite(&args, &mut report)?,
+        Suite::Parts => parts::suite(&args, &mut report)?,
         Suite::Stages => stages::suite(&mut report)?,
         Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }

@@ -15,6 +15,8 @@ const TURNS: usize = 3;
 /// A turn is at least one frame, and ends with whichever of these comes first.
 const TURN_FRAMES: usize = 25;
 const TURN_TIME: Duration = Duration::from_millis(60);
+/// Work that takes no turns is timed for this long, after as long a warm-up, and at least twice.
+const ALONE_TIME: Duration = Duration::from_millis(200);
 
 /// A renderer that is set up for one drawing and one kind of work.
 pub(crate) trait Runner {
@@ -114,6 +116,21 @@ fn verify(
         anyhow::ensure!(runner.pixels()? == pixels, "repeat {repeat} differs from the first frame");
     }
     Ok(())
+}
+
+/// The median milliseconds of `frame`.
+pub(crate) fn time(mut frame: impl FnMut() -> anyhow::Result<()>) -> anyhow::Result<f64> {
+    let mut times: Vec<f64> = Vec::new();
+    for fewest in [1, 2] {
+        times.clear();
+        let turn_start = Instant::now();
+        while times.len() < fewest || turn_start.elapsed() < ALONE_TIME {
+            let start = Instant::now();
+            frame()?;
+            times.push(start.elapsed().as_secs_f64() * 1e3);
+        }
+    }
+    Ok(median(times))
 }
 
 pub(crate) fn median(mut times: Vec<f64>) -> f64 {

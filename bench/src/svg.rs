@@ -1,7 +1,6 @@
 //! The `svg` suite: files with all their features, on each back end, beside resvg's rendering.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use inkfold::RenderParams;
 use inkfold::cpu::CpuRenderer;
@@ -14,11 +13,8 @@ use resvg::tiny_skia::{self, Pixmap};
 use crate::Args;
 use crate::check::{MOST_WRONG, wrong_share};
 use crate::device::Gpu;
-use crate::race::median;
+use crate::race::time;
 use crate::report::Row;
-
-/// Frames are timed for this long, after as long a warm-up, and at least twice.
-const TURN: Duration = Duration::from_millis(200);
 
 pub(crate) fn suite(args: &Args, report: &mut dyn FnMut(Row)) -> anyhow::Result<()> {
     let gpu: Option<Gpu> = args.does("whole-gpu").then(Gpu::open).transpose()?;
@@ -58,19 +54,4 @@ pub(crate) fn suite(args: &Args, report: &mut dyn FnMut(Row)) -> anyhow::Result<
         }
     }
     Ok(())
-}
-
-/// The median milliseconds of `frame`.
-fn time(mut frame: impl FnMut() -> anyhow::Result<()>) -> anyhow::Result<f64> {
-    let mut times: Vec<f64> = Vec::new();
-    for fewest in [1, 2] {
-        times.clear();
-        let turn_start = Instant::now();
-        while times.len() < fewest || turn_start.elapsed() < TURN {
-            let start = Instant::now();
-            frame()?;
-            times.push(start.elapsed().as_secs_f64() * 1e3);
-        }
-    }
-    Ok(median(times))
 }
