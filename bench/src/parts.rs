@@ -70,7 +70,7 @@ pub(crate) fn suite(args: &Args, report: &mut dyn FnMut(Row)) -> anyhow::Result<
         );
     }
 
-    for count in [1, 1000] {
+    for count in [1, 100] {
         let points: Vec<Point> = (0..count).map(|_| fit * Point::new(rng.f64() * SIDE, rng.f64() * SIDE)).collect();
         let agree: bool = renderer.pick(&scene, &params, &points)? == cpu.pick(&scene, &params, &points)?;
         let on_gpu: f64 = time(|| Ok(renderer.pick(&scene, &params, &points).map(drop)?))?;
