@@ -70,6 +70,29 @@ pub(super) struct Passes {
     buffers: Buffers,
 }
 
+impl Buffers {
+    /// What bin and flatten bind alike for drawing and for picking.
+    fn shared_bindings(
+        &self,
+        commands: &Commands,
+        resident: &Resident,
+        placed: &Placed,
+    ) -> [(&'static str, Buffer); 9] {
+        [
+            ("frame", &commands.uniforms),
+            ("heap", &resident.heap.buffer),
+            ("tags", &resident.tags.buffer),
+            ("points", &resident.points.buffer),
+            ("tag_prefixes", &placed.tag_prefixes),
+            ("shapes", &placed.shapes),
+            ("clipped", &placed.clipped),
+            ("partition_sums", self.partition_sums.reserved()),
+            ("dense_runs", self.dense_runs.reserved()),
+        ]
+        .map(|(name, buffer)| (name, buffer.clone()))
+    }
+}
+
 impl Passes {
     pub(super) fn new(device: &Device, cache: Option<&wgpu::PipelineCache>) -> Self {
         let [order, pair_scan, place, bin, flatten, dense, intake]: [Pass; 7] =
@@ -243,26 +266,17 @@ impl Passes {
         let segments: Buffer = buffers.segments.fit::<[u32; 2]>(device, "the segments", most(&|plan| plan.segments))?;
         let state_words: u64 = most(&|plan| u64::from(plan.state_stride) * u64::from(plan.tiles[0] * plan.tiles[1]));
         let state: Buffer = buffers.state.fit::<u32>(device, "the tiles' state", state_words)?;
-        let (sums, dense_runs) = (buffers.partition_sums.reserved().clone(), buffers.dense_runs.reserved().clone());
-        let uniforms: Buffer = commands.uniforms.clone();
-        let all: [(&str, &Buffer); 16] = [
-            ("frame", &uniforms),
-            ("heap", &resident.heap.buffer),
-            ("tags", &resident.tags.buffer),
-            ("points", &resident.points.buffer),
-            ("tag_prefixes", &placed.tag_prefixes),
-            ("shapes", &placed.shapes),
-            ("clipped", &placed.clipped),
+        let own: [(&str, &Buffer); 7] = [
             ("brushes", &placed.brushes),
             ("draws", &draws),
             ("masks", &masks),
-            ("partition_sums", &sums),
             ("cells", &cells),
-            ("dense_runs", &dense_runs),
             ("segments", &segments),
             ("state", &state),
             ("texels", texels),
         ];
+        let common: [(&str, Buffer); 9] = buffers.shared_bindings(commands, resident, placed);
+        let all: Vec<(&str, &Buffer)> = common.iter().map(|(name, buffer)| (*name, buffer)).chain(own).collect();
         let accurate: (&str, u32) = ("ACCURATE", shared.accurate);
         let strokes: [(&str, u32); 2] = [("STROKES", features.strokes.into()), ("PICKING", 0)];
         let paint: usize = self.paints.iter().position(|paint| paint.0 == storage).unwrap_or_else(|| {

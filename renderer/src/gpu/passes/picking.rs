@@ -57,17 +57,7 @@ impl Passes {
         let clipped_hits: Buffer = scratch[4].fit::<Clipped>(device, WHAT, nodes)?;
         let pairs: Buffer = scratch[5].fit::<Pair>(device, WHAT, nodes)?;
         let unused: Buffer = scratch[6].fit::<u8>(device, WHAT, 0_u32)?;
-        let uniforms: Buffer = commands.uniforms.clone();
-        let all: [(&str, &Buffer); 18] = [
-            ("frame", &uniforms),
-            ("heap", &resident.heap.buffer),
-            ("tags", &resident.tags.buffer),
-            ("points", &resident.points.buffer),
-            ("tag_prefixes", &placed.tag_prefixes),
-            ("shapes", &placed.shapes),
-            ("clipped", &placed.clipped),
-            ("partition_sums", self.buffers.partition_sums.reserved()),
-            ("dense_runs", self.buffers.dense_runs.reserved()),
+        let own: [(&str, &Buffer); 9] = [
             ("segments", &unused),
             ("draws", &draws),
             ("masks", &masks),
@@ -78,6 +68,8 @@ impl Passes {
             ("pairs", &pairs),
             ("found", found),
         ];
+        let common: [(&str, Buffer); 9] = self.buffers.shared_bindings(commands, resident, placed);
+        let all: Vec<(&str, &Buffer)> = common.iter().map(|(name, buffer)| (*name, buffer)).chain(own).collect();
         let [bin, flatten, pick]: [Bound<'_>; 3] =
             [&mut self.bin, &mut self.flatten, pass].map(|pass| pass.bind(&all, None));
         let (groups, count): ([u32; 2], Count<'_>) = (linear(nodes / GROUP_SIZE + 1), Count::Known(nodes));
