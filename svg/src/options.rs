@@ -22,6 +22,14 @@ pub struct Options {
     pub font_family: Option<String>,
     /// The size of text that gives none; 12 by default.
     pub font_size: f32,
+    /// CSS that applies before the SVG's own, but not to the SVG images in it.
+    pub style_sheet: Option<String>,
+    /// What `shape-rendering: auto` means.
+    pub shape_rendering: usvg::ShapeRendering,
+    /// What `text-rendering: auto` means.
+    pub text_rendering: usvg::TextRendering,
+    /// What `image-rendering: auto` means.
+    pub image_rendering: usvg::ImageRendering,
     /// Where relative paths start. Images at or below it may be read.
     pub resources_dir: Option<PathBuf>,
     /// More folders, at or below which images may be read.
@@ -37,6 +45,10 @@ impl Default for Options {
             fonts: Fonts::default(),
             font_family: None,
             font_size: 12.0,
+            style_sheet: None,
+            shape_rendering: usvg::ShapeRendering::default(),
+            text_rendering: usvg::TextRendering::default(),
+            image_rendering: usvg::ImageRendering::default(),
             resources_dir: None,
             allowed_dirs: Vec::new(),
         }
@@ -45,7 +57,7 @@ impl Default for Options {
 
 impl Options {
     /// Without a folder: usvg is never to open a file itself.
-    pub(crate) fn for_usvg(&self) -> Result<usvg::Options, usvg::Error> {
+    pub(crate) fn for_usvg(&self, is_image: bool) -> Result<usvg::Options, usvg::Error> {
         let Size { width, height } = self.default_size;
         Ok(usvg::Options {
             default_size: usvg::Size::from_wh(width as f32, height as f32).ok_or(usvg::Error::InvalidSize)?,
@@ -54,6 +66,10 @@ impl Options {
             // The empty name tells the font resolver that no family was asked for.
             font_family: self.font_family.clone().unwrap_or_default(),
             font_size: self.font_size,
+            style_sheet: self.style_sheet.clone().filter(|_| !is_image),
+            shape_rendering: self.shape_rendering,
+            text_rendering: self.text_rendering,
+            image_rendering: self.image_rendering,
             ..usvg::Options::default()
         })
     }

@@ -50,7 +50,7 @@ impl Parser<'_> {
 
         let fonts = FontChooser::new(&self.options.fonts, &self.warnings);
         let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
-        let options: usvg::Options = self.options.for_usvg()?;
+        let options: usvg::Options = self.options.for_usvg(depth > 0)?;
         let mut tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers)?;
         let fallbacks = fonts.unused_fallbacks(&tree);
         if !fallbacks.is_empty()
