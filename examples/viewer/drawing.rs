@@ -4,7 +4,7 @@ use std::path::Path;
 
 use inkfold::Scene;
 use inkfold::kurbo::{Affine, BezPath, PathEl, Size, Stroke};
-use inkfold::peniko::Fill;
+use inkfold::peniko::{Color, Fill};
 use inkfold::svg::{self, Canvas, Fonts, Options, Paint};
 
 #[derive(Default)]
@@ -55,6 +55,11 @@ impl Canvas for Drawing {
 
     fn pop(&mut self) {
         self.scene.pop();
+    }
+
+    /// An invisible shape on top takes the pointer.
+    fn note_outline(&mut self, transform: Affine, path: &[PathEl]) {
+        self.fill(Fill::NonZero, transform, &Paint { brush: Color::TRANSPARENT.into(), transform: None }, path);
     }
 
     fn as_scene(&mut self) -> Option<&mut Scene> {

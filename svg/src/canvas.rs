@@ -26,6 +26,10 @@ pub trait Canvas {
     /// See [`Scene::pop`].
     fn pop(&mut self);
 
+    /// Gives the outline of glyphs, an image, a pattern or a group with effects that has just gone
+    /// straight to the scene: a pattern's shape, and the others' boxes.
+    fn note_outline(&mut self, _transform: Affine, _path: &[PathEl]) {}
+
     /// The scene behind it, for all that needs more than these calls. Without one, images and patterns
     /// are left out, and so are masks, filters, blend modes and clips of several shapes, but not what they
     /// apply to.

@@ -21,7 +21,8 @@ impl<C: Canvas> Walker<'_, '_, C> {
         let has_effects: bool =
             clip.is_some() || group.mask().is_some() || !group.filters().is_empty() || blends(group);
         if let Some(scene) = self.canvas.as_scene().filter(|_| has_effects) {
-            return Walker { canvas: scene, shared: self.shared }.group_with_effects(group, transform, opacity, clip);
+            Walker { canvas: scene, shared: self.shared }.group_with_effects(group, transform, opacity, clip);
+            return group.bounding_box().into_iter().for_each(|bounds| self.note_box(transform, bounds));
         }
         let isolates: bool = group.should_isolate() && holds_blending(group);
         if !isolates && (opacity == 1.0 || is_one_draw(group)) {

@@ -24,6 +24,8 @@ impl<C: Canvas> Walker<'_, '_, C> {
     pub(crate) fn text(&mut self, text: &Text, transform: Affine, opacity: f32) {
         if opacity < 1.0 || self.instance_glyphs(text, transform).is_none() {
             self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity, false);
+        } else {
+            self.note_box(transform, text.bounding_box());
         }
     }
 

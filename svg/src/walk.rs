@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use inkfold_encoding::kurbo::{Affine, PathEl, Rect};
+use inkfold_encoding::kurbo::{Affine, PathEl, Rect, Shape};
 use inkfold_encoding::peniko::{Fill, ImageBrush, ImageData, ImageQuality};
 use inkfold_encoding::{Part, Pattern, Scene};
 use usvg::{Group, ImageKind, ImageRendering, Node};
@@ -85,7 +85,10 @@ impl<C: Canvas> Walker<'_, '_, C> {
                     }
                     Node::Path(path) => self.path(path, transform, opacity),
                     Node::Text(text) => self.text(text, transform, opacity),
-                    Node::Image(image) => self.image(image, transform, opacity),
+                    Node::Image(image) => {
+                        self.image(image, transform, opacity);
+                        self.note_box(transform, image.bounding_box());
+                    }
                 }
             }
             (0..clips.unwrap_or(0)).for_each(|_| self.canvas.pop());
@@ -99,6 +102,12 @@ impl<C: Canvas> Walker<'_, '_, C> {
             scene.set_crisp_edges(!path.rendering_mode().use_shape_antialiasing());
             scene.set_clipped_miters(path.stroke().is_some_and(|pen| pen.linejoin() == usvg::LineJoin::MiterClip));
         }
+    }
+
+    pub(crate) fn note_box(&mut self, transform: Affine, bounds: usvg::Rect) {
+        self.shared.elements.clear();
+        self.shared.elements.extend(rect(bounds).path_elements(0.0));
+        self.canvas.note_outline(transform, &self.shared.elements);
     }
 
     fn path(&mut self, path: &usvg::Path, transform: Affine, opacity: f32) {
@@ -122,6 +131,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
                     Some(pen) => scene.stroke(&pen, transform, &pattern, Some(placed), &elements),
                     None => scene.fill(fill_rule, transform, &pattern, Some(placed), &elements),
                 };
+                self.canvas.note_outline(transform, elements);
             } else if let Some(paint) = paint(source, opacity) {
                 match pen {
                     Some(pen) => self.canvas.stroke(&pen, transform, &paint, elements),
