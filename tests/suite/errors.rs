@@ -100,11 +100,11 @@ on_both_back_ends! {
 
 #[test]
 #[ignore = "needs a GPU adapter"]
-fn a_lost_device_is_an_error() {
+fn a_lost_device_is_an_error_and_a_new_renderer_draws_the_same_scene() {
     let gpu = Gpu::plain();
     let (scene, params) = (filled(RECT), RenderParams::new(8, 8));
     let target = inkfold::gpu::create_target(&gpu.device, 8, 8).create_view(&Default::default());
-    gpu.renderer().render_to_image(&scene, &params).unwrap();
+    let before = gpu.renderer().render_to_image(&scene, &params).unwrap();
     gpu.device.destroy();
     for _ in 0..2 {
         assert_eq!(gpu.renderer().render_to_image(&scene, &params).unwrap_err().to_string(), "the GPU device was lost");
@@ -113,4 +113,5 @@ fn a_lost_device_is_an_error() {
             "the GPU device was lost"
         );
     }
+    assert!(before[(4, 4)].0[3] == 255 && Gpu::plain().renderer().render_to_image(&scene, &params).unwrap() == before);
 }
