@@ -59,6 +59,8 @@ pub struct CpuRenderer {
     /// Without one, it works on the pool that the call is made in.
     pool: Option<Arc<rayon::ThreadPool>>,
     layout: Layout,
+    /// What each of the layout's nodes is picked by, once that has been asked.
+    ids: Option<Vec<u32>>,
     order: PaintOrder,
     stretches: Vec<Prepared>,
     painters: Mutex<Vec<BandPainter>>,
@@ -80,7 +82,7 @@ impl CpuRenderer {
 
     fn in_workshop(workshop: Workshop) -> Self {
         let (layout, order, stretches, painters, most_work) = Default::default();
-        Self { workshop, pool: None, layout, order, stretches, painters, most_work }
+        Self { workshop, pool: None, layout, ids: None, order, stretches, painters, most_work }
     }
 
     /// Works on so many threads of its own; or, for 1, only on the caller's.
@@ -129,7 +131,7 @@ impl CpuRenderer {
 
     fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
-        self.layout.update(scene)?;
+        self.layout(scene)?;
         let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
         let pictures: Result<Pictures, RenderError> = (Pictures::plan(scene, &self.layout, params).ok().filter(fits))
             .map_or_else(|| Pictures::plan_with(scene, &self.layout, params, true), Ok);
@@ -180,9 +182,9 @@ impl CpuRenderer {
     }
 
     /// The layout of `scene`, which the next frame will reuse.
-    #[cfg(feature = "gpu")]
     pub(crate) fn layout(&mut self, scene: &Scene) -> Result<&Layout, RenderError> {
-        self.layout.update(scene)?;
+        let ids: Option<Vec<u32>> = self.ids.take();
+        self.ids = if self.layout.update(scene)? { None } else { ids };
         Ok(&self.layout)
     }
 }
