@@ -3,6 +3,8 @@
 //! A GPU is started only for a picture that would keep the CPU busy for longer than that start.
 //! The costs here are rough, in nanoseconds; near the break-even point either choice is good.
 
+use std::sync::LazyLock;
+
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::Layout;
@@ -28,7 +30,7 @@ pub(crate) struct Chooser {
     pub(crate) cpu: CpuRenderer,
     /// `None` until a GPU has been looked for.
     gpu: Option<Option<GpuRenderer>>,
-    on_gpu: bool,
+    pub(crate) on_gpu: bool,
 }
 
 impl Chooser {
@@ -57,10 +59,12 @@ impl Chooser {
 }
 
 fn hardware_renderer() -> Option<GpuRenderer> {
-    let adapter: wgpu::Adapter =
-        find_adapter().ok().filter(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)?;
-    let (device, queue): (wgpu::Device, wgpu::Queue) = open_device(&adapter).ok()?;
-    GpuRenderer::new(&device, &queue, None).ok()
+    // The renderers of a batch share one device.
+    static DEVICE: LazyLock<Option<(wgpu::Device, wgpu::Queue)>> = LazyLock::new(|| {
+        open_device(&find_adapter().ok().filter(|adapter| adapter.get_info().device_type != wgpu::DeviceType::Cpu)?)
+            .ok()
+    });
+    DEVICE.as_ref().and_then(|(device, queue)| GpuRenderer::new(device, queue, None).ok())
 }
 
 /// The segments of the nodes that show in `region`, and the area of their boxes there.

@@ -26,7 +26,9 @@ mod offscreen;
 mod params;
 mod pick;
 mod pixels;
+mod png;
 mod renderer;
+mod spares;
 
 pub mod cpu;
 
@@ -48,6 +50,7 @@ pub use inkfold_encoding::{
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;
 pub use params::{Antialias, Region, RenderParams};
+pub use png::{Compression, PngOptions};
 pub use renderer::{Backend, Renderer};
 #[cfg(feature = "gpu")]
 pub use wgpu;

@@ -1,7 +1,10 @@
 //! Pixel buffers on the host.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, f32x8, i32x8, u8x32, u32x8};
 use image::RgbaImage;
 
+use crate::cpu::mix::channel;
 use crate::{Region, RenderError};
 
 /// The most pixels in one buffer.
@@ -43,16 +46,30 @@ pub(crate) fn straight_image(
 }
 
 pub(crate) fn unpremultiply(pixels: &mut [u8]) {
-    let is_plain = |pixel: &[u8; 4]| -> bool { pixel[3].wrapping_add(1) <= 1 };
-    for run in pixels.as_chunks_mut::<4>().0.chunks_mut(16) {
-        if run.iter().fold(true, |all, pixel| all & is_plain(pixel)) {
-            continue;
+    let (runs, rest): (&mut [[u8; 32]], &mut [u8]) = pixels.as_chunks_mut();
+    let mut last: [u8; 32] = [0; 32];
+    last[..rest.len()].copy_from_slice(rest);
+    fearless_simd::dispatch!(Level::new(), simd => {
+        for run in runs {
+            straighten(simd, run);
         }
-        for [red, green, blue, alpha] in run.iter_mut().filter(|pixel| !is_plain(pixel)) {
-            let scale: f32 = 255.0 / f32::from(*alpha);
-            for channel in [red, green, blue] {
-                *channel = (f32::from(*channel) * scale + 0.5) as u8;
-            }
-        }
+        straighten(simd, &mut last);
+    });
+    rest.copy_from_slice(&last[..rest.len()]);
+}
+
+#[inline(always)]
+fn straighten<S: Simd>(simd: S, run: &mut [u8; 32]) {
+    let pixels: u32x8<S> = u8x32::load_array_ref(simd, run).bitcast();
+    // Most are clear or opaque.
+    if ((pixels + (1 << 24)) >> 25).simd_eq(0).all_true() {
+        return;
     }
+    let scale: f32x8<S> = f32x8::splat(simd, 255.0) / channel(pixels, 3).max(1.0);
+    let mut straight: u32x8<S> = pixels & 0xff00_0000;
+    for index in 0..3 {
+        let level: i32x8<S> = (channel(pixels, index) * scale + 0.5).min(255.0).to_int();
+        straight |= level.bitcast::<u32x8<S>>() << (8 * index as u32);
+    }
+    straight.bitcast::<u8x32<S>>().store_array(run);
 }

@@ -5,11 +5,14 @@ use std::io::Write;
 use image::RgbaImage;
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::Point;
+use rayon::prelude::*;
 
 use crate::cpu::CpuRenderer;
 #[cfg(feature = "gpu")]
 use crate::gpu::GpuRenderer;
-use crate::{Region, RenderError, RenderParams, pixels};
+use crate::png::{Compressor, PngWriter, Strip, strip_rows};
+use crate::spares::Spares;
+use crate::{PngOptions, Region, RenderError, RenderParams, pixels};
 
 /// The most that [`Renderer::write_png`] draws at a time, in bytes.
 const PNG_BAND_BYTES: u32 = 64 << 20;
@@ -152,21 +155,53 @@ impl Renderer {
     /// # Errors
     /// As for [`render`](Self::render), or if writing fails. Some of the file may be written by then.
     pub fn write_png(&mut self, scene: &Scene, params: &RenderParams, output: impl Write) -> Result<(), RenderError> {
+        self.write_png_with(scene, params, PngOptions::default(), output)
+    }
+
+    /// As [`write_png`](Self::write_png), with a choice of compression and a density.
+    ///
+    /// # Errors
+    /// As for [`write_png`](Self::write_png).
+    pub fn write_png_with(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        options: PngOptions,
+        output: impl Write,
+    ) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
         scene.check()?;
         pixels::byte_size(region)?;
-        let mut encoder = png::Encoder::new(output, region.width, region.height);
-        encoder.set_color(png::ColorType::Rgba);
-        encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-        encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-        let mut writer = encoder.write_header().map_err(std::io::Error::from)?;
-        let mut stream = writer.stream_writer_with_size(1 << 20).map_err(std::io::Error::from)?;
-        self.render_bands(scene, params, (PNG_BAND_BYTES / 4 / region.width).next_multiple_of(16), |_, band| {
-            pixels::unpremultiply(band);
-            Ok(stream.write_all(band)?)
-        })?;
-        stream.finish().map_err(std::io::Error::from)?;
-        Ok(writer.finish().map_err(std::io::Error::from)?)
+        self.choose(scene, params)?;
+        let (rows, compressors): (u32, Spares<Compressor>) = (strip_rows(region.width), Spares::default());
+        let compress = |strip: &mut [u8]| -> Strip {
+            compressors.lend(|| Compressor::new(region.width, options.compression), |own| own.compress(strip))
+        };
+        let (mut writer, mut pixels): (PngWriter<_>, Vec<u8>) = (PngWriter::new(output, region, options)?, Vec::new());
+        for band in region.pieces(region.width, (PNG_BAND_BYTES / 4 / region.width).next_multiple_of(rows)) {
+            let params: RenderParams = params.with_region(band);
+            let strips: Vec<Strip> = match self.drawing_cpu() {
+                Some(cpu) => cpu.map_strips(scene, &params, rows, compress)?,
+                None => {
+                    pixels.resize(pixels::byte_size(band)?, 0);
+                    self.draw(scene, &params, &mut pixels)?;
+                    pixels.par_chunks_mut(rows as usize * band.width as usize * 4).map(compress).collect()
+                }
+            };
+            strips.into_iter().try_for_each(|strip| writer.add(strip))?;
+        }
+        Ok(writer.finish()?)
+    }
+
+    /// The CPU, if it is what draws.
+    fn drawing_cpu(&mut self) -> Option<&mut CpuRenderer> {
+        match &mut self.0 {
+            Engine::Cpu(cpu) => Some(cpu),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(_) => None,
+            #[cfg(feature = "gpu")]
+            Engine::Auto(chooser) => (!chooser.on_gpu).then_some(&mut chooser.cpu),
+        }
     }
 
     #[cfg_attr(not(feature = "gpu"), expect(unused_variables, reason = "there is nothing to choose"))]

@@ -35,12 +35,14 @@ pub(super) struct Band<'a> {
 }
 
 impl<'a> Band<'a> {
-    pub(super) fn split(region: Region, mut pixels: &'a mut [u8]) -> Vec<Self> {
-        let (mut bands, mut y): (Vec<Self>, u32) = (Vec::new(), region.y);
+    /// `pixels` are those of `strip`, which is some of the rows of `region`.
+    pub(super) fn split(region: Region, strip: Region, mut pixels: &'a mut [u8]) -> Vec<Self> {
+        let (mut bands, mut y): (Vec<Self>, u32) = (Vec::new(), strip.y);
         while !pixels.is_empty() {
-            let height: u32 = (BAND as u32 - y % BAND as u32).min(region.y + region.height - y);
-            let (own, rest) = pixels.split_at_mut(height as usize * region.width as usize * 4);
-            bands.push(Self { index: bands.len(), rows: Region { y, height, ..region }, pixels: own });
+            let height: u32 = (BAND as u32 - y % BAND as u32).min(strip.y + strip.height - y);
+            let (own, rest) = pixels.split_at_mut(height as usize * strip.width as usize * 4);
+            let index: usize = y as usize / BAND - region.y as usize / BAND;
+            bands.push(Self { index, rows: Region { y, height, ..strip }, pixels: own });
             (pixels, y) = (rest, y + height);
         }
         bands

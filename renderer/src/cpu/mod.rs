@@ -23,7 +23,7 @@ mod surfaces;
 mod trace;
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 pub use fearless_simd::Level as SimdLevel;
 use image::RgbaImage;
@@ -37,6 +37,7 @@ use self::prepare::{Prepared, Sources};
 use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
 use crate::offscreen::{Pictures, Surface};
+use crate::spares::Spares;
 use crate::{Region, RenderError, RenderParams, pixels};
 
 /// Rows in a band, and lanes in a column.
@@ -63,7 +64,7 @@ pub struct CpuRenderer {
     ids: Option<Vec<u32>>,
     order: PaintOrder,
     stretches: Vec<Prepared>,
-    painters: Mutex<Vec<BandPainter>>,
+    painters: Spares<BandPainter>,
     /// Of any frame that this memory has served.
     most_work: u64,
 }
@@ -117,31 +118,83 @@ impl CpuRenderer {
     /// If the scene or the parameters are at fault, or `pixels` is not the size of the region.
     pub fn render_into(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         pixels::check_buffer(pixels, params.checked_region()?)?;
+        self.frame(|renderer| renderer.draw(scene, params, pixels))
+    }
+
+    /// Draws the region in strips of so many `rows`, and gives each to `map` while it is in the cache.
+    pub(crate) fn map_strips<T: Send>(
+        &mut self,
+        scene: &Scene,
+        params: &RenderParams,
+        rows: u32,
+        map: impl Fn(&mut [u8]) -> T + Sync,
+    ) -> Result<Vec<T>, RenderError> {
+        let region: Region = params.checked_region()?;
+        self.frame(|renderer| {
+            let Some(gallery) = renderer.prepare(scene, params)? else {
+                let mut pixels: Vec<u8> = vec![0; pixels::byte_size(region)?];
+                renderer.draw(scene, params, &mut pixels)?;
+                let strips = pixels.chunks_mut(rows as usize * region.width as usize * 4);
+                return Ok(share_out(renderer.workshop.parallel, strips.collect(), &map));
+            };
+            let (strips, buffers): (Vec<Region>, Spares<Vec<u8>>) =
+                (region.pieces(region.width, rows).collect(), Spares::default());
+            let parallel: bool = renderer.stretches.len() > 1 || (renderer.workshop.parallel && strips.len() > 4);
+            Ok(share_out(parallel, strips, |strip| {
+                buffers.lend(Vec::new, |pixels| {
+                    pixels.resize(strip.width as usize * strip.height as usize * 4, 0);
+                    Band::split(region, strip, pixels)
+                        .into_iter()
+                        .for_each(|band| renderer.paint(&gallery, params, band));
+                    map(pixels)
+                })
+            }))
+        })
+    }
+
+    /// Runs `draw` on the right threads, and keeps the right memory after it.
+    fn frame<T: Send>(
+        &mut self,
+        draw: impl FnOnce(&mut Self) -> Result<T, RenderError> + Send,
+    ) -> Result<T, RenderError> {
         self.workshop.end_frame();
-        match self.pool.clone() {
-            Some(pool) => pool.install(|| self.draw(scene, params, pixels)),
-            None => self.draw(scene, params, pixels),
+        let drawn: T = match self.pool.clone() {
+            Some(pool) => pool.install(|| draw(self)),
+            None => draw(self),
         }?;
         self.most_work = self.most_work.max(self.order.work());
         if self.most_work > NEGLIGIBLE_WORK + 16 * self.order.work() {
             (self.order, self.stretches, self.painters, self.most_work) = Default::default();
         }
-        Ok(())
+        Ok(drawn)
     }
 
     fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
-        self.layout(scene)?;
-        let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
-        let pictures: Result<Pictures, RenderError> = (Pictures::plan(scene, &self.layout, params).ok().filter(fits))
-            .map_or_else(|| Pictures::plan_with(scene, &self.layout, params, true), Ok);
-        if let Some(halves) = region.halves().filter(|_| !pictures.as_ref().is_ok_and(fits)) {
-            return halves.into_iter().try_for_each(|half| {
+        let Some(gallery) = self.prepare(scene, params)? else {
+            return region.halves().into_iter().flatten().try_for_each(|half| {
                 let mut drawn: Vec<u8> = vec![0; pixels::byte_size(half)?];
                 self.draw(scene, &params.with_region(half), &mut drawn)?;
                 pixels::paste((&drawn, half.width as usize * 4, half), pixels, region);
                 Ok(())
             });
+        };
+        share_out(self.stretches.len() > 1, Band::split(region, region, pixels), |band| {
+            self.paint(&gallery, params, band)
+        });
+        Ok(())
+    }
+
+    /// The first phase, after which there are several stretches only if threads are worth waking.
+    /// `None` if the region's surfaces are so large that it must be drawn in halves.
+    fn prepare(&mut self, scene: &Scene, params: &RenderParams) -> Result<Option<Gallery>, RenderError> {
+        let region: Region = params.checked_region()?;
+        self.layout(scene)?;
+        let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
+        let pictures: Result<Pictures, RenderError> = (Pictures::plan(scene, &self.layout, params).ok().filter(fits))
+            .map_or_else(|| Pictures::plan_with(scene, &self.layout, params, true), Ok);
+        if region.halves().is_some() && !pictures.as_ref().is_ok_and(fits) {
+            return Ok(None);
         }
         let gallery: Gallery = self.workshop.gallery(pictures?)?;
         self.order.update(scene, &self.layout, params, false);
@@ -150,27 +203,21 @@ impl CpuRenderer {
         let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };
         self.stretches.resize_with(count, Prepared::default);
 
-        let Self { workshop, layout, order, stretches, painters, .. } = self;
-        let painters: &Mutex<Vec<BandPainter>> = painters;
+        let Self { workshop, layout, order, stretches, .. } = self;
         let sources = Sources { scene, layout, order, pictures: &gallery.pictures };
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
             stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region)
         };
-        let paint = |stretches: &[Prepared], band: Band<'_>| {
-            let idle = || painters.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut painter: BandPainter = idle().pop().unwrap_or_default();
-            painter.paint(workshop.level, (stretches, &gallery), params, band);
-            idle().push(painter);
-        };
-        let bands: Vec<Band<'_>> = Band::split(region, pixels);
-        if threads == 1 {
-            stretches.iter_mut().enumerate().try_for_each(prepare)?;
-            bands.into_iter().for_each(|band| paint(stretches, band));
-        } else {
-            stretches.par_iter_mut().enumerate().with_max_len(1).try_for_each(prepare)?;
-            bands.into_par_iter().with_max_len(1).for_each(|band| paint(stretches, band));
-        }
-        Ok(())
+        share_out(count > 1, stretches.iter_mut().enumerate().collect(), prepare)
+            .into_iter()
+            .collect::<Result<(), _>>()?;
+        Ok(Some(gallery))
+    }
+
+    fn paint(&self, gallery: &Gallery, params: &RenderParams, band: Band<'_>) {
+        let paint =
+            |painter: &mut BandPainter| painter.paint(self.workshop.level, (&self.stretches, gallery), params, band);
+        self.painters.lend(BandPainter::default, paint);
     }
 
     pub(crate) fn thread_count(&self) -> usize {
@@ -186,5 +233,14 @@ impl CpuRenderer {
         let ids: Option<Vec<u32>> = self.ids.take();
         self.ids = if self.layout.update(scene)? { None } else { ids };
         Ok(&self.layout)
+    }
+}
+
+/// The result of `work` for each of `tasks`; if `parallel`, from the current rayon pool.
+fn share_out<T: Send, R: Send>(parallel: bool, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+    if parallel && tasks.len() > 1 {
+        tasks.into_par_iter().with_max_len(1).map(&work).collect()
+    } else {
+        tasks.into_iter().map(work).collect()
     }
 }

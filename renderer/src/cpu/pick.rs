@@ -39,7 +39,8 @@ impl CpuRenderer {
         let pictures: Pictures = Pictures::plan(scene, &self.layout, params)?;
         let ids: &[u32] = self.ids.get_or_insert_with(|| picked_ids(scene, &self.layout));
         let sources = Sources { scene, layout: &self.layout, order: &self.order, pictures: &pictures };
-        let probe = |(index, &point): (usize, &Point)| Some(Probe { at: probe_of(point, region)?, index, is_open: true });
+        let probe =
+            |(index, &point): (usize, &Point)| Some(Probe { at: probe_of(point, region)?, index, is_open: true });
         let mut probes: Vec<Probe> = points.iter().enumerate().filter_map(probe).collect();
         probes.sort_unstable_by_key(|probe| probe.at);
 
@@ -70,7 +71,8 @@ impl CpuRenderer {
                 let GridBox { min, max } = own.intersect(clip);
                 let first: usize = probes.partition_point(|probe| probe.at[0] < min[0]);
                 let within = probes.iter_mut().enumerate().skip(first).take_while(|(_, probe)| probe.at[0] < max[0]);
-                for (at, probe) in within.filter(|(_, probe)| probe.is_open && (min[1]..max[1]).contains(&probe.at[1])) {
+                for (at, probe) in within.filter(|(_, probe)| probe.is_open && (min[1]..max[1]).contains(&probe.at[1]))
+                {
                     let is_inside: bool = box_only || holds(&placement, node, probe.at, params)?;
                     probe.is_open = is_inside == is_clip;
                     match (is_clip, is_inside) {

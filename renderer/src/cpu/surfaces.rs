@@ -4,10 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use fearless_simd::Level;
 use inkfold_encoding::records::SHADOW;
-use rayon::prelude::*;
 
-use super::CpuRenderer;
 use super::picture::Shader;
+use super::{CpuRenderer, share_out};
 use crate::filter::{self, Pixmap};
 use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
 use crate::{Region, RenderError};
@@ -45,11 +44,10 @@ impl Gallery {
 
 impl Workshop {
     pub(super) fn gallery(&self, pictures: Pictures) -> Result<Gallery, RenderError> {
-        let surfaces: Result<Vec<Arc<Pixmap>>, RenderError> = if self.parallel && pictures.surfaces.len() > 1 {
-            pictures.surfaces.par_iter().with_max_len(1).map(|surface| self.make(surface)).collect()
-        } else {
-            pictures.surfaces.iter().map(|surface| self.make(surface)).collect()
-        };
+        let surfaces: Result<Vec<Arc<Pixmap>>, RenderError> =
+            share_out(self.parallel, pictures.surfaces.iter().collect(), |surface| self.make(surface))
+                .into_iter()
+                .collect();
         Ok(Gallery { surfaces: surfaces?, pictures })
     }
 
