@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::{ArgAction, Parser, ValueEnum};
-use inkfold::Antialias;
 use inkfold::peniko::Color;
+use inkfold::{Antialias, Compression, PngOptions};
 
+use crate::area::Area;
 use crate::fit::Fit;
-use crate::fonts::FontArgs;
 use crate::jobs::{Job, Plan, has_svg_name};
+use crate::query::{Query, QueryArgs};
+use crate::reading::Reading;
 
 const USAGE: &str = "inkfold [OPTIONS] IN.svg [OUT.png]\n       inkfold [OPTIONS] --out-dir DIR INPUT...";
 
@@ -24,14 +26,14 @@ pub(crate) struct Args {
     /// The same as OUT.png
     #[arg(short, long, value_name = "OUT.png", conflicts_with = "out_dir")]
     output: Option<PathBuf>,
+    /// Writes the PNG to standard output
+    #[arg(short = 'c', conflicts_with_all = ["out_dir", "output"])]
+    to_stdout: bool,
     /// Converts every input into this folder; a folder's tree is kept below it
     #[arg(long, value_name = "DIR")]
     pub(crate) out_dir: Option<PathBuf>,
     #[command(flatten)]
     pub(crate) fit: Fit,
-    /// Pixels in an inch, for lengths such as 2mm
-    #[arg(long, default_value_t = 96, value_parser = clap::value_parser!(u16).range(10..=4000))]
-    pub(crate) dpi: u16,
     /// A CSS colour behind the picture [default: transparent]
     #[arg(short, long, value_name = "COLOR", value_parser = color)]
     pub(crate) background: Option<Color>,
@@ -41,15 +43,15 @@ pub(crate) struct Args {
     /// How edges are smoothed
     #[arg(long, value_enum, default_value_t = Smoothing::Accurate)]
     antialias: Smoothing,
-    /// The languages for systemLanguage, with commas between them
-    #[arg(long, value_name = "LIST", default_value = "en")]
-    pub(crate) languages: String,
-    /// Where the paths of images start [default: the SVG's folder]
-    #[arg(long, value_name = "DIR")]
-    pub(crate) resources_dir: Option<PathBuf>,
-    /// Also lets an SVG read the images at or below this folder; may be repeated
-    #[arg(long, value_name = "DIR")]
-    pub(crate) allow_dir: Vec<PathBuf>,
+    /// How hard to work for a small file
+    #[arg(long, value_enum, default_value_t = Effort::Default)]
+    compression: Effort,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Prints how long each step took
+    #[arg(long, conflicts_with = "out_dir")]
+    pub(crate) perf: bool,
     /// Prints only errors
     #[arg(long)]
     pub(crate) quiet: bool,
@@ -57,12 +59,17 @@ pub(crate) struct Args {
     #[arg(long, action = ArgAction::Help)]
     help: Option<bool>,
     #[command(flatten)]
-    pub(crate) fonts: FontArgs,
+    pub(crate) area: Area,
+    #[command(flatten)]
+    query: QueryArgs,
+    #[command(flatten)]
+    pub(crate) reading: Reading,
 }
 
 /// What the command line asks for.
 pub(crate) enum Task {
     ListFonts,
+    Query(Query, PathBuf),
     One(Job),
     Batch(Plan),
 }
@@ -85,13 +92,20 @@ enum Smoothing {
     Fast,
 }
 
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Effort {
+    Fast,
+    Default,
+    Best,
+}
+
 impl Args {
     /// An error is one of usage.
     pub(crate) fn task(&self) -> anyhow::Result<Task> {
-        if self.fonts.list_fonts {
+        if self.reading.fonts.list_fonts {
             return Ok(Task::ListFonts);
         }
-        if let Some(missing) = self.allow_dir.iter().find(|folder| !folder.is_dir()) {
+        if let Some(missing) = self.reading.allow_dir.iter().find(|folder| !folder.is_dir()) {
             bail!("--allow-dir: {} is not a folder", missing.display());
         }
         if let Some(out_dir) = &self.out_dir {
@@ -99,10 +113,13 @@ impl Args {
         }
         let (input, output): (&PathBuf, PathBuf) = match (&self.paths[..], &self.output) {
             ([input, ..], _) if input.is_dir() => bail!("{} is a folder; convert it with --out-dir", input.display()),
-            ([input], None) if crate::is_standard_stream(input) => (input, input.clone()),
+            ([input] | [input, _], _) if let Some(query) = self.query.query() => {
+                return Ok(Task::Query(query, input.clone()));
+            }
+            ([input], None) if self.to_stdout || crate::is_standard_stream(input) => (input, "-".into()),
             ([input], None) => (input, input.with_extension("png")),
             // `inkfold *.svg` must not replace the second drawing with a picture of the first.
-            ([input, output], None) if !has_svg_name(output) => (input, output.clone()),
+            ([input, output], None) if !has_svg_name(output) && !self.to_stdout => (input, output.clone()),
             ([input], Some(output)) => (input, output.clone()),
             _ => bail!("expected one SVG and at most one PNG; convert several files with --out-dir"),
         };
@@ -115,6 +132,17 @@ impl Args {
             Backend::Cpu => inkfold::Backend::Cpu,
             Backend::Gpu => inkfold::Backend::Gpu,
         }
+    }
+
+    pub(crate) fn png_options(&self) -> PngOptions {
+        let mut options = PngOptions::default();
+        options.dpi = self.reading.dpi.map(f64::from);
+        options.compression = match self.compression {
+            Effort::Fast => Compression::Fast,
+            Effort::Default => Compression::Default,
+            Effort::Best => Compression::Best,
+        };
+        options
     }
 
     pub(crate) fn antialias(&self) -> Antialias {

@@ -3,7 +3,6 @@
 //! The workers are plain threads, and not rayon's: one of those that waits for its picture's bands
 //! would start on other files meanwhile, and hold any number of them in memory.
 
-use std::num::NonZeroUsize;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,6 +10,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread;
 
 use anyhow::anyhow;
+use indicatif::ProgressBar;
 use inkfold::gpu::{GpuRenderer, find_adapter, open_device};
 use inkfold::{Backend, RenderError, Renderer};
 
@@ -26,16 +26,18 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// Goes on past a bad file, and ends with the failures and a count.
 pub(crate) fn run(plan: Plan, converter: &Converter<'_>, args: &Args) -> anyhow::Result<ExitCode> {
-    let workers: usize = thread::available_parallelism().map_or(1, NonZeroUsize::get).min(plan.jobs.len());
+    let workers: usize = rayon::current_num_threads().min(plan.jobs.len());
     let renderers: Vec<Mutex<Renderer>> = renderers(args.backend(), workers)?;
     let next = AtomicUsize::new(0);
     let failed: Mutex<Vec<(usize, anyhow::Error)>> = Mutex::default();
+    let progress: Option<&ProgressBar> = (!args.quiet).then(|| report::progress(plan.jobs.len()));
     let work = |renderer: &Mutex<Renderer>| {
         let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
         for (index, job) in indices.map_while(|index| Some((index, plan.jobs.get(index)?))) {
             if let Err(error) = convert(converter, job, renderer) {
                 failed.lock().unwrap_or_else(PoisonError::into_inner).push((index, error));
             }
+            progress.inspect(|progress| progress.inc(1));
         }
     };
     thread::scope(|scope| {
@@ -43,6 +45,7 @@ pub(crate) fn run(plan: Plan, converter: &Converter<'_>, args: &Args) -> anyhow:
             thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(renderer)).map(drop)
         })
     })?;
+    progress.inspect(|progress| progress.finish_and_clear());
 
     let mut failed: Vec<(usize, anyhow::Error)> = failed.into_inner().unwrap_or_else(PoisonError::into_inner);
     failed.sort_by_key(|&(index, _)| index);

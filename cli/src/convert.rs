@@ -7,13 +7,16 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::Context;
 use inkfold::peniko::Color;
-use inkfold::svg::{Document, Fonts, Options};
-use inkfold::{RenderError, RenderParams, Renderer};
+use inkfold::svg::usvg::{Node, Tree};
+use inkfold::svg::{self, Fonts, Options, Warning};
+use inkfold::{RenderError, RenderParams, Renderer, Scene};
 
 use crate::args::Args;
+use crate::is_standard_stream;
 use crate::jobs::Job;
 use crate::output::Output;
-use crate::{is_standard_stream, report};
+use crate::query::Query;
+use crate::report::{self, Stopwatch};
 
 /// What all files of a run share.
 pub(crate) struct Converter<'a> {
@@ -22,53 +25,77 @@ pub(crate) struct Converter<'a> {
 }
 
 impl<'a> Converter<'a> {
-    pub(crate) fn new(args: &'a Args) -> Self {
-        let mut options = Options::default();
-        options.default_size = args.fit.default_size();
-        options.dpi = args.dpi.into();
-        options.languages = args.languages.split(',').map(|language| language.trim().to_owned()).collect();
-        options.fonts = args.fonts.fonts();
-        options.font_family.clone_from(&args.fonts.font_family);
-        options.font_size = args.fonts.font_size.into();
-        options.resources_dir.clone_from(&args.resources_dir);
-        options.allowed_dirs.clone_from(&args.allow_dir);
-        Self { args, options }
+    pub(crate) fn new(args: &'a Args) -> anyhow::Result<Self> {
+        Ok(Self { args, options: args.reading.options(args.fit.default_size())? })
     }
 
     pub(crate) fn fonts(&self) -> &Fonts {
         &self.options.fonts
     }
 
+    pub(crate) fn query(&self, query: Query, input: &Path) -> anyhow::Result<()> {
+        let answer = self.load(input, &mut Stopwatch::new()).and_then(|(tree, ..)| query.answer(&tree));
+        report::print(&answer.with_context(|| input.display().to_string())?)
+    }
+
     pub(crate) fn convert(&self, Job { input, output }: &Job, renderer: &Mutex<Renderer>) -> anyhow::Result<()> {
         let named = || -> String { input.display().to_string() };
         let written = || -> String { output.display().to_string() };
-        let document: Document = self.load(input).with_context(named)?;
+        let mut stopwatch = Stopwatch::new();
+        let (tree, mut warnings, images) = self.load(input, &mut stopwatch).with_context(named)?;
+        let (scene, params): (Scene, RenderParams) = self.encode(tree, &mut warnings).with_context(named)?;
         if !self.args.quiet {
-            report::warnings(Some(input), &document.warnings);
+            report::warnings(Some(input), &warnings);
         }
-        let params: RenderParams = (self.args.fit.params(document.size).with_context(named)?)
-            .with_background(self.args.background.unwrap_or(Color::TRANSPARENT))
-            .with_antialias(self.args.antialias());
         if let (Some(_), Some(folder)) = (&self.args.out_dir, output.parent()) {
             fs::create_dir_all(folder).with_context(written)?;
         }
-        let mut png: Output = Output::open(output, input, &document.files).with_context(written)?;
-        let drawn: Result<(), RenderError> =
-            renderer.lock().unwrap_or_else(PoisonError::into_inner).write_png(&document.scene, &params, &mut png);
-        match drawn {
-            Ok(()) => png.finish().with_context(written),
-            Err(RenderError::Io(error)) => Err(error).with_context(written),
-            Err(error) => Err(error).with_context(named),
+        let mut png: Output = Output::open(output, input, &images).with_context(written)?;
+        let options: inkfold::PngOptions = self.args.png_options();
+        match renderer.lock().unwrap_or_else(PoisonError::into_inner).write_png_with(
+            &scene,
+            &params,
+            options,
+            &mut png.spool,
+        ) {
+            Ok(()) => stopwatch.lap("Rendering"),
+            Err(RenderError::Io(error)) => return Err(error).with_context(written),
+            Err(error) => return Err(error).with_context(named),
         }
+        png.finish().with_context(written)?;
+        stopwatch.lap("Saving");
+        if self.args.perf {
+            stopwatch.print(is_standard_stream(output))?;
+        }
+        Ok(())
     }
 
-    fn load(&self, input: &Path) -> anyhow::Result<Document> {
+    fn load(&self, input: &Path, stopwatch: &mut Stopwatch) -> anyhow::Result<(Tree, Vec<Warning>, Vec<PathBuf>)> {
         let mut options: Options = self.options.clone();
         if let Some(folder) = own_folder(input) {
             options.resources_dir.get_or_insert_with(|| folder.clone());
             options.allowed_dirs.push(folder);
         }
-        Ok(Document::parse(&read(input)?, &options)?)
+        let data: Vec<u8> = read(input)?;
+        stopwatch.lap("Reading");
+        let parsed = svg::parse_with_files(&data, &options)?;
+        stopwatch.lap("SVG Parsing");
+        Ok(parsed)
+    }
+
+    fn encode(&self, tree: Tree, warnings: &mut Vec<Warning>) -> anyhow::Result<(Scene, RenderParams)> {
+        let Args { area, fit, background, .. } = self.args;
+        let element: Option<&Node> = area.element(&tree)?;
+        let params: RenderParams = (area.params(&tree, element, *fit)?)
+            .with_background(background.unwrap_or(Color::TRANSPARENT))
+            .with_antialias(self.args.antialias());
+        params.checked_region()?;
+        let mut scene = Scene::new();
+        warnings.extend(match element {
+            Some(element) => svg::draw_node(&tree, element, &mut scene),
+            None => svg::draw_tree(&tree, &mut scene),
+        });
+        Ok((scene, params))
     }
 }
 

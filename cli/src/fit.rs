@@ -17,6 +17,9 @@ pub(crate) struct Fit {
     /// Scales the picture, unless -w or -h is given
     #[arg(short, long, value_name = "FACTOR", value_parser = zoom)]
     zoom: Option<f64>,
+    /// Has no effect: the aspect ratio is always kept
+    #[arg(short = 'a', long)]
+    keep_aspect_ratio: bool,
 }
 
 impl Fit {

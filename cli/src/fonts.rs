@@ -1,6 +1,6 @@
 //! The font options.
 
-use std::io::{self, Write};
+use std::fmt::Write;
 use std::path::PathBuf;
 
 use inkfold::svg::usvg::fontdb::Source;
@@ -64,13 +64,7 @@ impl FontArgs {
 
 /// Prints the generic families and the faces, in the layout that scripts written for resvg expect.
 pub(crate) fn list(fonts: &Fonts) -> anyhow::Result<()> {
-    match write_list(fonts, &mut io::stdout().lock()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => Ok(written?),
-    }
-}
-
-fn write_list(fonts: &Fonts, output: &mut impl Write) -> io::Result<()> {
+    let mut output = String::new();
     for generic in GenericFamily::ALL {
         writeln!(output, "{}: {}", generic.keyword(), fonts.family(generic))?;
     }
@@ -84,5 +78,5 @@ fn write_list(fonts: &Fonts, output: &mut impl Write) -> io::Result<()> {
         }
         writeln!(output, "{}, {:?}, {}, {:?}", face.index, face.style, face.weight.0, face.stretch)?;
     }
-    Ok(())
+    crate::report::print(&output)
 }

@@ -1,5 +1,6 @@
 //! The `inkfold` program: SVG in, PNG out.
 
+mod area;
 mod args;
 mod batch;
 mod convert;
@@ -7,6 +8,8 @@ mod fit;
 mod fonts;
 mod jobs;
 mod output;
+mod query;
+mod reading;
 mod report;
 
 use std::path::Path;
@@ -30,22 +33,30 @@ fn main() -> ExitCode {
             return ExitCode::from(BAD_USAGE);
         }
     };
-    let converter = Converter::new(&args);
+    run(task, &args).unwrap_or_else(|error| {
+        report::error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(task: Task, args: &Args) -> anyhow::Result<ExitCode> {
+    if let Some(threads) = args.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    if let Some(remark) = args.area.idle_option().filter(|_| !args.quiet) {
+        report::say(format_args!("warning: {remark}"));
+    }
+    let converter: Converter<'_> = Converter::new(args)?;
     let outcome: anyhow::Result<ExitCode> = match task {
         Task::ListFonts => fonts::list(converter.fonts()).map(|()| ExitCode::SUCCESS),
-        Task::One(job) => Renderer::new(args.backend())
-            .map_err(anyhow::Error::from)
-            .and_then(|renderer| converter.convert(&job, &renderer.into()))
-            .map(|()| ExitCode::SUCCESS),
-        Task::Batch(plan) => batch::run(plan, &converter, &args),
+        Task::Query(query, input) => converter.query(query, &input).map(|()| ExitCode::SUCCESS),
+        Task::One(job) => converter.convert(&job, &Renderer::new(args.backend())?.into()).map(|()| ExitCode::SUCCESS),
+        Task::Batch(plan) => batch::run(plan, &converter, args),
     };
     if !args.quiet {
         report::warnings(None, converter.fonts().warnings());
     }
-    outcome.unwrap_or_else(|error| {
-        report::error(&error);
-        ExitCode::FAILURE
-    })
+    outcome
 }
 
 fn is_standard_stream(path: &Path) -> bool {

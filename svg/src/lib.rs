@@ -32,9 +32,9 @@ use inkfold_encoding::kurbo::Size;
 pub use canvas::{Canvas, Paint};
 pub use fonts::{FontSources, Fonts, GenericFamily};
 pub use options::Options;
-pub use parse::parse_tree;
+pub use parse::{parse_tree, parse_with_files};
 pub use usvg;
-pub use walk::draw_tree;
+pub use walk::{draw_node, draw_tree};
 pub use warning::Warning;
 
 /// Why an SVG was not converted.

@@ -21,11 +21,11 @@ pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<War
     parse_with_files(data, options).map(|(tree, warnings, _)| (tree, warnings))
 }
 
-/// Also gives the real paths of the images that it read.
-pub(crate) fn parse_with_files(
-    data: &[u8],
-    options: &Options,
-) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
+/// As [`parse_tree`], with the real paths of the images that it read.
+///
+/// # Errors
+/// As for [`parse_tree`].
+pub fn parse_with_files(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
     let parser = Parser { options, warnings: Warnings::default(), images: Images::default() };
     // usvg's text layout panics on some mixtures of fonts and scripts.
     let tree: usvg::Tree =

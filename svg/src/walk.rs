@@ -13,9 +13,30 @@ use crate::{Canvas, Document, Warning, raster};
 
 /// Draws `tree` into `canvas`, from the origin to the tree's size. Returns what it had to leave out.
 pub fn draw_tree(tree: &usvg::Tree, canvas: &mut impl Canvas) -> Vec<Warning> {
+    draw_nodes(tree, tree.root().children(), tree.root().transform(), canvas)
+}
+
+/// As [`draw_tree`], but only `node` of it, in its place. Its ancestors move it, and have no other effect.
+pub fn draw_node(tree: &usvg::Tree, node: &Node, canvas: &mut impl Canvas) -> Vec<Warning> {
+    let mut groups: Vec<&Group> = vec![tree.root()];
+    while let Some(parent) = groups.pop() {
+        if parent.children().as_ptr_range().contains(&std::ptr::from_ref(node)) {
+            return draw_nodes(tree, std::slice::from_ref(node), parent.abs_transform(), canvas);
+        }
+        groups.extend(
+            parent
+                .children()
+                .iter()
+                .filter_map(|child| if let Node::Group(group) = child { Some(&**group) } else { None }),
+        );
+    }
+    Vec::new()
+}
+
+fn draw_nodes(tree: &usvg::Tree, nodes: &[Node], transform: usvg::Transform, canvas: &mut impl Canvas) -> Vec<Warning> {
     let (elements, parts, images, fonts, warnings) = Default::default();
     let mut shared = Shared { tree, elements, parts, images, fonts, warnings, window: None };
-    Walker { canvas, shared: &mut shared }.children(tree.root(), affine(tree.root().transform()), 1.0);
+    Walker { canvas, shared: &mut shared }.nodes(nodes, affine(transform), 1.0);
     shared.warnings
 }
 
@@ -70,8 +91,12 @@ pub(crate) struct Walker<'a, 't, C> {
 impl<C: Canvas> Walker<'_, '_, C> {
     /// `opacity` is below 1 only where the children make a single draw.
     pub(crate) fn children(&mut self, parent: &Group, transform: Affine, opacity: f32) {
+        self.nodes(parent.children(), transform, opacity);
+    }
+
+    fn nodes(&mut self, nodes: &[Node], transform: Affine, opacity: f32) {
         // Plots put each of their marks in a clip of its own, and all are the same.
-        let runs = parent.children().chunk_by(|a, b| clip_of(a).is_some_and(|clip| Some(clip) == clip_of(b)));
+        let runs = nodes.chunk_by(|a, b| clip_of(a).is_some_and(|clip| Some(clip) == clip_of(b)));
         let shows = self.shared.sight(transform);
         for run in runs.filter(|run| run.iter().any(|node| shows(&node))) {
             let clips: Option<u32> = match &run[0] {
