@@ -1,62 +1,8 @@
 //! Batches, fonts, and the files that the program lets an SVG read.
 
-use std::fs;
-use std::process::{Command, Stdio};
+mod common;
 
-use inkfold::image::{self, RgbaImage};
-
-struct Folder(tempfile::TempDir);
-
-impl Folder {
-    /// Each file is an SVG with the given body.
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        for (name, body) in files {
-            folder.write(
-                name,
-                format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="1in" height="20">{body}</svg>"#),
-            );
-        }
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, contents).unwrap();
-    }
-
-    /// The exit status, and all that was printed. `in.svg`, if there is one, is standard input.
-    fn run(&self, arguments: &str) -> (i32, String) {
-        let output = Command::new(env!("CARGO_BIN_EXE_inkfold"))
-            .current_dir(self.0.path())
-            .arg("--skip-system-fonts")
-            .args(arguments.split(' '))
-            .stdin(fs::File::open(self.0.path().join("in.svg")).map_or(Stdio::null(), Stdio::from))
-            .output()
-            .unwrap();
-        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
-    }
-
-    #[track_caller]
-    fn expect(&self, arguments: &str, status: i32, words: &[&str]) {
-        let printed = self.run(arguments);
-        assert!(printed.0 == status && words.iter().all(|words| printed.1.contains(words)), "{printed:?}");
-    }
-
-    fn image(&self, name: &str) -> RgbaImage {
-        image::open(self.0.path().join(name)).unwrap().into_rgba8()
-    }
-
-    fn convert(&self, arguments: &str) -> RgbaImage {
-        assert_eq!(self.run(&format!("{arguments} -o out.png")), (0, String::new()));
-        self.image("out.png")
-    }
-
-    fn has(&self, name: &str) -> bool {
-        self.0.path().join(name).exists()
-    }
-}
+use crate::common::Folder;
 
 const SQUARE: &str = r#"<rect width="9" height="9" fill="red"/>"#;
 
@@ -65,7 +11,7 @@ fn a_batch_keeps_trees_and_goes_on_past_bad_files() {
     let folder =
         Folder::with(&[("art/a.svg", "<"), ("art/deep/b.v2.SVG", SQUARE), ("art/notes.txt", ""), ("x/c.svg", "")]);
     folder.expect("--out-dir out art missing.svg x/c.svg", 1, &["a.svg: ", "missing.svg: ", "2 converted, 2 failed\n"]);
-    assert!(folder.image("out/deep/b.v2.png") == folder.convert("art/deep/b.v2.SVG"));
+    assert!(folder.image("out/deep/b.v2.png") == folder.convert_file("art/deep/b.v2.SVG"));
     assert!(folder.has("out/c.png") && !folder.has("out/a.png") && !folder.has("out/notes.png"));
     assert_eq!(folder.run("--quiet --out-dir out x"), (0, String::new()));
     folder.expect("--quiet --out-dir again out", 1, &["no .svg"]);
@@ -76,7 +22,7 @@ fn a_batch_keeps_trees_and_goes_on_past_bad_files() {
 fn a_batch_on_the_gpu_draws_the_same() {
     let folder = Folder::with(&["a/1.svg", "a/2.svg", "a/3.svg", "a/4.svg", "a/5.svg"].map(|name| (name, SQUARE)));
     folder.expect("--backend gpu --out-dir out a", 0, &["5 converted"]);
-    assert!((1..=5).all(|number| folder.image(&format!("out/{number}.png")) == folder.convert("a/1.svg")));
+    assert!((1..=5).all(|number| folder.image(&format!("out/{number}.png")) == folder.convert_file("a/1.svg")));
 }
 
 #[test]
@@ -92,7 +38,7 @@ fn bad_usage_writes_nothing() {
         ("a/0.svg out more", "--out-dir"),
     ] {
         folder.expect(arguments, 2, &[words]);
-        assert!(!folder.has("out") && fs::read(folder.0.path().join("a/x.svg")).unwrap().starts_with(b"<svg"));
+        assert!(!folder.has("out") && folder.read("a/x.svg").starts_with(b"<svg"));
     }
 }
 
@@ -120,9 +66,12 @@ fn font_options_choose_the_font() {
         ("serif.svg", r#"<text y="15" font-family="serif" font-size="16">ab</text>"#),
         ("hack.svg", r#"<text y="15" font-family="Hack" font-size="16">ab</text>"#),
     ]);
-    let hack = folder.convert("hack.svg");
-    assert!(folder.convert("in.svg --font-family Hack --font-size 16") == hack && folder.convert("in.svg") != hack);
-    assert!(folder.convert("serif.svg --serif-family Hack") == hack);
+    let hack = folder.convert_file("hack.svg");
+    assert!(
+        folder.convert_file("in.svg --font-family Hack --font-size 16") == hack
+            && folder.convert_file("in.svg") != hack
+    );
+    assert!(folder.convert_file("serif.svg --serif-family Hack") == hack);
     folder.expect("in.svg --font-family Nowhere", 0, &["\"Nowhere\"", "--use-font-file"]);
     folder.expect("in.svg --use-font-file hack.svg", 0, &["no font was loaded from \"hack.svg\""]);
 
@@ -135,6 +84,6 @@ fn font_options_choose_the_font() {
 #[test]
 fn dpi_and_languages_reach_the_parser() {
     let folder = Folder::with(&[("in.svg", &format!(r#"<g systemLanguage="de">{SQUARE}</g>"#))]);
-    let (plain, set) = (folder.convert("in.svg"), folder.convert("in.svg --dpi 50 --languages fr,de"));
+    let (plain, set) = (folder.convert_file("in.svg"), folder.convert_file("in.svg --dpi 50 --languages fr,de"));
     assert_eq!([(plain.width(), plain[(1, 1)][3]), (set.width(), set[(1, 1)][3])], [(96, 0), (50, 255)]);
 }
