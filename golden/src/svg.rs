@@ -3,12 +3,21 @@
 use std::borrow::Cow;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use inkfold::kurbo::Affine;
-use inkfold::svg::{Document, Options, Warning};
+use inkfold::svg::{Document, FontSources, Fonts, GenericFamily, Options, Warning};
 use inkfold::{RenderParams, Scene};
 
 use crate::{GoldenError, environment};
+
+/// The embedded fonts, named for each generic family so that `sans-serif` is no cause for a warning.
+static FONTS: LazyLock<Fonts> = LazyLock::new(|| {
+    let embedded: Fonts = Fonts::default();
+    let mut sources: FontSources = FontSources::default();
+    sources.generics = GenericFamily::ALL.map(|kind| (kind, embedded.family(kind).to_owned())).into();
+    sources.into()
+});
 
 /// An SVG to draw at its own size, with only the embedded fonts unless its options give others.
 ///
@@ -41,12 +50,15 @@ impl<'a> Svg<'a> {
     }
 
     fn of(source: Source<'a>) -> Self {
-        Self { source, options: Options::default(), scale: 1.0, is_allowed: |_| false }
+        let mut options: Options = Options::default();
+        options.fonts = FONTS.clone();
+        Self { source, options, scale: 1.0, is_allowed: |_| false }
     }
 
-    /// Sets the fonts, the folders and the rest of how it is read.
-    pub fn options(self, options: Options) -> Self {
-        Self { options, ..self }
+    /// Changes the fonts, the folders or the rest of how it is read.
+    pub fn options(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self
     }
 
     /// Draws it at `scale` times its size, rounded up to whole pixels.
@@ -70,6 +82,7 @@ impl<'a> Svg<'a> {
             }
         };
         let Document { scene, size, mut warnings, .. } = Document::parse(&data, &options)?;
+        warnings.extend_from_slice(options.fonts.warnings());
         warnings.retain(|warning| !is_allowed(warning));
         if !warnings.is_empty() {
             return Err(GoldenError::Warnings(warnings));

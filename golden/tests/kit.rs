@@ -7,7 +7,7 @@ use std::process::{Command, Output, Stdio};
 use image::{DynamicImage, Rgba, RgbaImage};
 use inkfold::kurbo::{Affine, Rect};
 use inkfold::peniko::{Color, Fill};
-use inkfold::svg::Warning;
+use inkfold::svg::{FontSources, Warning};
 use inkfold::{Region, RenderParams, Scene};
 use inkfold_golden::{Cause, Failure, Golden, GoldenError, Mismatch, Svg, Tolerance, Update, assert_golden};
 use tempfile::{TempDir, tempdir};
@@ -69,10 +69,10 @@ fn listing(dir: &Path) -> Vec<String> {
 fn a_golden_fails_until_it_is_written_and_then_leaves_nothing_behind() {
     let dir = tempdir().unwrap();
     let golden = golden(&dir, "a/b1.5");
-    assert!(matches!(failure(golden.check(&plain(GREY))).cause, Cause::Missing));
+    assert!(matches!(failure(golden.check(plain(GREY))).cause, Cause::Missing));
     assert_eq!(listing(&dir.path().join("a")), ["b1.5.new.png"]);
 
-    golden.clone().update(Update::Failing).assert(&plain(GREY));
+    golden.clone().update(Update::Failing).assert(plain(GREY));
     let failed = failure(golden.check(spotted([(1, 2, 9)])));
     assert_eq!(listing(&dir.path().join("a")), ["b1.5.diff.png", "b1.5.new.png", "b1.5.png"]);
     assert_eq!(image::open(failed.new).unwrap().into_rgba8(), spotted([(1, 2, 9)]));
@@ -82,7 +82,7 @@ fn a_golden_fails_until_it_is_written_and_then_leaves_nothing_behind() {
     assert!(matches!(resized.cause, Cause::Size { expected: [100, 50], actual: [50, 100] }));
     assert_eq!(listing(&dir.path().join("a")), ["b1.5.new.png", "b1.5.png"]);
 
-    golden.assert(&plain(GREY));
+    golden.assert(plain(GREY));
     assert_eq!([listing(dir.path()), listing(&dir.path().join("a"))], [["a"], ["b1.5.png"]]);
 }
 
@@ -92,7 +92,7 @@ fn a_golden_that_passes_is_rewritten_only_by_force() {
     let (exact, near) = (stored(&dir, "a", &plain(GREY)), spotted([(0, 0, 1)]));
     let loose = exact.clone().tolerance(Tolerance::new(1, 0));
     loose.clone().update(Update::Failing).assert(&near);
-    exact.assert(&plain(GREY));
+    exact.assert(plain(GREY));
     loose.update(Update::All).assert(&near);
     exact.assert(&near);
 }
@@ -212,6 +212,24 @@ fn an_svg_warning_fails_even_an_update_unless_it_is_allowed() {
 }
 
 #[test]
+fn text_fails_only_for_a_font_that_is_not_there() {
+    let dir = tempdir().unwrap();
+    let golden = golden(&dir, "a").update(Update::Failing);
+    let text = |family: &str| {
+        format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20"><text y="15" font-family="{family}">a</text></svg>"#
+        )
+    };
+    golden.assert(Svg::new(&text("Arial, sans-serif")));
+    assert!(golden.check(Svg::new(&text("Arial"))).unwrap_err().to_string().contains("Arial"));
+
+    let mut sources = FontSources::default();
+    sources.files.push(dir.path().join("absent.ttf"));
+    let error = golden.check(Svg::new(&text("Hack")).options(|options| options.fonts = sources.into())).unwrap_err();
+    assert!(matches!(error, GoldenError::Warnings(all) if matches!(all[..], [Warning::UnreadableFont { .. }])));
+}
+
+#[test]
 fn a_gpu_gets_the_promised_allowance_and_no_more() {
     let dir = tempdir().unwrap();
     let gpu = stored(&dir, "a", &plain(GREY)).on_gpu(true);
@@ -259,6 +277,14 @@ fn the_page_lists_what_still_fails_and_keeps_names_as_text() {
     fs::rename(&failures[2].new, &failures[2].golden).unwrap();
     goldens[0].assert(plain(GREY));
     assert!(page().contains("<h1>1 failed golden</h1><section><h2>second</h2>"));
+}
+
+#[test]
+fn a_full_page_still_names_every_failure() {
+    let dir = tempdir().unwrap();
+    (0..203).for_each(|index| _ = failure(golden(&dir, &index.to_string()).check(RgbaImage::new(1, 1))));
+    let page = fs::read_to_string(dir.path().join(REPORT)).unwrap();
+    assert_eq!([page.matches("<h2>").count(), page.matches("<img").count()], [203, 200]);
 }
 
 /// Runs the current test again in a process of its own, with `dir` as the crate under test.
