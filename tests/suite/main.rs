@@ -26,6 +26,7 @@ mod coverage;
 mod embedding;
 mod errors;
 mod glyphs;
+mod goldens;
 mod gpu_frames;
 mod layers;
 mod oracle;
