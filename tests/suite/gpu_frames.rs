@@ -70,6 +70,31 @@ fn images_stay_resident_and_surfaces_that_do_not_fit_split_the_frame() {
 
 #[test]
 #[ignore = "needs a GPU adapter"]
+fn many_small_filters_are_one_frame_and_no_region_changes_their_bytes() {
+    let (mut renderer, mut scene) = (PLAIN.new_renderer(), Scene::new());
+    for step in (0..60).map(f64::from) {
+        let mut inner = Scene::new();
+        inner.place(&dots(2, step * 0.13), Affine::scale(1.0 + step / 20.0));
+        if step == 3.0 {
+            inner.draw_filtered(&dots(3, 0.3), Filter::blur(0.7), Affine::IDENTITY);
+        }
+        let place = Affine::translate((step * 7.31 % 120.0, step * 1.97)) * Affine::rotate(step);
+        scene.draw_filtered(&inner.into(), Filter::drop_shadow((2.0, 1.0), 1.0, BLUE), place);
+    }
+    let params = RenderParams::new(128, 128);
+    let [(whole, first), (again, second)] =
+        [(); 2].map(|()| (draw(&mut renderer, &scene, &params), renderer.statistics()));
+    assert!(again == whole && second.regions == 4, "{second:?}");
+    assert!(second.uploaded_bytes < first.uploaded_bytes * 3 / 4, "{first:?}, then {second:?}");
+    whole.assert_within(8, &Backend::Cpu.draw(&scene, &params));
+    for (x, y, width, height) in [(0, 0, 50, 40), (37, 61, 80, 9), (100, 100, 28, 28)] {
+        let part = draw(&mut renderer, &scene, &params.with_region(Region { x, y, width, height }));
+        part.assert_within(0, &whole.crop(x, y, width, height));
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU adapter"]
 fn buffers_grow_under_a_sudden_zoom_and_a_growing_scene() {
     let (mut renderer, mut scene) = (PLAIN.new_renderer(), Scene::new());
     let mut sizes = Vec::new();

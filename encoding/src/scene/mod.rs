@@ -70,6 +70,7 @@ pub struct Scene {
     part_depth: u32,
     bounds: Bounds,
     has_depth: bool,
+    has_filters: bool,
     crisp_edges: bool,
     clipped_miters: bool,
     fault: Option<SceneError>,
@@ -96,6 +97,7 @@ impl Default for Scene {
             part_depth: 0,
             bounds: Bounds::EMPTY,
             has_depth: false,
+            has_filters: false,
             crisp_edges: false,
             clipped_miters: false,
             fault: None,
@@ -299,6 +301,11 @@ impl Scene {
         self.bounds
     }
 
+    /// Whether it, or a part that has been placed in it, draws anything filtered.
+    pub fn has_filters(&self) -> bool {
+        self.has_filters
+    }
+
     pub(crate) fn has_depth(&self) -> bool {
         self.has_depth
     }
@@ -340,6 +347,7 @@ impl Scene {
             return self.fail(TOO_DEEP, call);
         }
         self.part_depth = self.part_depth.max(instance.part.part_depth + 1);
+        self.has_filters |= instance.part.has_filters;
         if let Err(fault) = in_range(instance.transform.as_coeffs(), "transform") {
             return self.fail(fault, call);
         }

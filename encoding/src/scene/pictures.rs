@@ -60,6 +60,7 @@ impl Scene {
         let filter: Arc<Filter> = filter.into();
         self.add_node(|scene| {
             filter.check_numbers()?;
+            scene.has_filters = true;
             filter.parts().chain([part]).try_for_each(|part| scene.hold(part))?;
             let painted: Rect = filter.bounds(part.content());
             // Offsets are rounded to pixels, and may then reach a little farther.

@@ -36,7 +36,7 @@ use self::order::PaintOrder;
 use self::prepare::{Prepared, Sources};
 use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
-use crate::offscreen::{Pictures, Surface};
+use crate::offscreen::{Manner, Pictures, Surface};
 use crate::spares::Spares;
 use crate::{Region, RenderError, RenderParams, pixels};
 
@@ -191,8 +191,8 @@ impl CpuRenderer {
         let region: Region = params.checked_region()?;
         self.layout(scene)?;
         let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
-        let pictures: Result<Pictures, RenderError> = (Pictures::plan(scene, &self.layout, params).ok().filter(fits))
-            .map_or_else(|| Pictures::plan_with(scene, &self.layout, params, true), Ok);
+        let plan = |frugal: bool| Pictures::plan(scene, &self.layout, params, Manner { frugal, on_sheets: false });
+        let pictures: Result<Pictures, RenderError> = plan(false).ok().filter(fits).map_or_else(|| plan(true), Ok);
         if region.halves().is_some() && !pictures.as_ref().is_ok_and(fits) {
             return Ok(None);
         }

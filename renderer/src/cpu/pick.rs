@@ -9,7 +9,7 @@ use super::order::GridBox;
 use super::placement::Placement;
 use super::prepare::{BandList, Sources};
 use super::trace::{Line, Tracer};
-use crate::offscreen::Pictures;
+use crate::offscreen::{Manner, Pictures};
 use crate::pick::{picked_ids, probe_of};
 use crate::{RenderError, RenderParams};
 
@@ -36,7 +36,7 @@ impl CpuRenderer {
         let region = params.checked_region()?;
         self.layout(scene)?;
         self.order.update(scene, &self.layout, params, true);
-        let pictures: Pictures = Pictures::plan(scene, &self.layout, params)?;
+        let pictures: Pictures = Pictures::plan(scene, &self.layout, params, Manner::default())?;
         let ids: &[u32] = self.ids.get_or_insert_with(|| picked_ids(scene, &self.layout));
         let sources = Sources { scene, layout: &self.layout, order: &self.order, pictures: &pictures };
         let probe =

@@ -44,14 +44,14 @@ impl Gallery {
 
 impl Workshop {
     pub(super) fn gallery(&self, pictures: Pictures) -> Result<Gallery, RenderError> {
-        let surfaces: Result<Vec<Arc<Pixmap>>, RenderError> =
-            share_out(self.parallel, pictures.surfaces.iter().collect(), |surface| self.make(surface))
-                .into_iter()
-                .collect();
-        Ok(Gallery { surfaces: surfaces?, pictures })
+        Ok(Gallery { surfaces: self.make_all(pictures.surfaces.iter().collect())?, pictures })
     }
 
-    pub(crate) fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
+    pub(crate) fn make_all(&self, surfaces: Vec<&Surface>) -> Result<Vec<Arc<Pixmap>>, RenderError> {
+        share_out(self.parallel, surfaces, |surface| self.make(surface)).into_iter().collect()
+    }
+
+    fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
         Ok(match surface {
             Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
             Surface::Image(excerpt) => {

@@ -27,4 +27,9 @@ pub(crate) use self::{
     op::{Op, Sum},
     plan::{Fill, Step, View},
 };
-pub(crate) use self::{plan::FilterPlan, rect::PixelRect, run::run, surface::Pixmap};
+pub(crate) use self::{
+    plan::{FilterPlan, Source},
+    rect::PixelRect,
+    run::run,
+    surface::Pixmap,
+};

@@ -23,6 +23,8 @@ const LARGEST_COEFFICIENT: f64 = 1e150;
 /// A drawing that must be rendered before the steps run, onto transparency.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
+    /// Tells it from the filter's others, whatever is wanted.
+    pub(crate) id: usize,
     /// `None` for the filtered content.
     pub(crate) part: Option<Part>,
     /// From its units to the pixels that `rect` counts. It does not depend on what is wanted.
@@ -103,7 +105,6 @@ impl FilterPlan {
     }
 
     /// Whether the GPU can run every step.
-    #[cfg(any(feature = "gpu", test))]
     pub(crate) fn is_native(&self) -> bool {
         !self.steps.iter().any(|step| matches!(step.op, Op::Rare(_)))
     }
@@ -127,7 +128,7 @@ impl FilterPlan {
                     color => color,
                 },
                 Kind::Source(part, transform) => {
-                    self.sources.push(Source { part, transform, rect });
+                    self.sources.push(Source { id: views.len(), part, transform, rect });
                     Fill::Surface(self.sources.len() - 1, rect)
                 }
                 Kind::Step(op, inputs) => {

@@ -28,12 +28,14 @@ pub(super) struct FilterJob<'a> {
     words: u64,
     /// The first word of the job's range in the texels. It may be set once the size is known.
     pub(super) base: u32,
+    /// The sources that lie on sheets instead: each one's index, first word and stride.
+    pub(super) elsewhere: Vec<(usize, u32, u32)>,
 }
 
 impl<'a> FilterJob<'a> {
     /// `None` unless the plan is native.
     pub(super) fn new(plan: &'a FilterPlan, base: u32) -> Option<Self> {
-        let mut job = Self { plan, starts: Vec::new(), words: 0, base };
+        let mut job = Self { plan, starts: Vec::new(), words: 0, base, elsewhere: Vec::new() };
         let sizes: Vec<u64> = plan.surfaces().map(PixelRect::area).collect();
         let mut free: RangeAllocator<u64> = RangeAllocator::new(0..sizes.iter().sum());
         for (surface, &size) in sizes.iter().enumerate() {
@@ -71,8 +73,10 @@ impl<'a> FilterJob<'a> {
         let (base, stride): (u32, u32) = match fill {
             Fill::Color(color) => (color, 0),
             Fill::Surface(surface, place) => {
-                let corner: i64 = i64::from(place.min[1]) * i64::from(place.width()) + i64::from(place.min[0]);
-                (self.source(surface).wrapping_sub(corner as u32), place.width())
+                let own: (usize, u32, u32) = (surface, self.source(surface), place.width());
+                let (_, first, stride) = self.elsewhere.iter().copied().find(|other| other.0 == surface).unwrap_or(own);
+                let corner: i64 = i64::from(place.min[1]) * i64::from(stride) + i64::from(place.min[0]);
+                (first.wrapping_sub(corner as u32), stride)
             }
         };
         FilterView { min, max, base, stride }

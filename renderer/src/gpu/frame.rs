@@ -23,7 +23,7 @@ use super::texels::Texels;
 use super::upload::Write;
 use super::{GpuRenderer, Stage, Target};
 use crate::kernel::{Storage, UNIFORM_STRIDE, compile};
-use crate::offscreen::Pictures;
+use crate::offscreen::{Manner, Pictures};
 use crate::pick::picked_ids;
 use crate::{Antialias, Region, RenderError, RenderParams};
 
@@ -55,6 +55,13 @@ pub(super) struct Destination<'a> {
     /// The first word and the width of a surface in the texels; or zeros, to draw into `view`.
     pub(super) base: u32,
     pub(super) stride: u32,
+}
+
+impl Destination<'_> {
+    /// The surface for `region` that starts at the word `base`. The texture stays bound, and is not written.
+    pub(super) fn surface(self, base: u32, region: Region) -> Self {
+        Self { offset: [-(region.x as i32), -(region.y as i32)], base, stride: region.width, ..self }
+    }
 }
 
 /// What a scene is recorded for.
@@ -133,6 +140,7 @@ impl GpuRenderer {
         for stale in self.retained.extract_if(.., is_stale) {
             stale.release(&mut self.resident);
         }
+        self.resident.has_garbage |= !self.sheet_parts.age().is_empty();
         self.texels.end_frame();
         self.uploader.end_frame();
         self.workshop.end_frame();
@@ -165,13 +173,14 @@ impl GpuRenderer {
         let destination: Option<Destination<'_>> =
             if let Purpose::Draw(destination) = purpose { Some(destination) } else { None };
         if retained.layout.has_pictures {
-            let mut pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params);
+            let manner = Manner { frugal: false, on_sheets: destination.is_some() };
+            let mut pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params, manner);
             if destination.is_some() && !self.has_room_for(&pictures) {
                 // No enclosing scene has images in use.
                 if destination.is_some_and(|destination| destination.stride == 0) {
                     self.texels.forget_images();
                 }
-                pictures = Pictures::plan_with(scene, &retained.layout, params, true);
+                pictures = Pictures::plan(scene, &retained.layout, params, Manner { frugal: true, ..manner });
             }
             // Its parts must count as needed while other scenes are recorded.
             self.retained.push(retained);
@@ -243,7 +252,12 @@ impl GpuRenderer {
             retained.parts = layout.parts(scene).map(Scene::streams_stamp).collect();
         }
         if std::mem::take(&mut self.resident.has_garbage) {
-            let parts = self.retained.iter().flat_map(|retained| &retained.parts).chain(&retained.parts);
+            let parts = self
+                .retained
+                .iter()
+                .flat_map(|retained| &retained.parts)
+                .chain(&retained.parts)
+                .chain(self.sheet_parts.keys());
             self.resident.keep_only(&parts.copied().collect::<HashSet<Stamp>>());
         }
         if changed {

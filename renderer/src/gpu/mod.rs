@@ -16,6 +16,7 @@ mod readback;
 mod resident;
 mod retained;
 mod schedule;
+mod sheets;
 mod statistics;
 mod surfaces;
 mod survey;
@@ -26,7 +27,7 @@ mod upload;
 use std::collections::HashMap;
 
 use image::RgbaImage;
-use inkfold_encoding::Scene;
+use inkfold_encoding::{Scene, Stamp};
 use wgpu::{Buffer, CommandEncoder, Device, Queue, Texture, TextureFormat, TextureUsages, TextureView};
 
 pub use self::canvas::{Canvas, PassFormat};
@@ -46,6 +47,7 @@ use self::texels::Texels;
 use self::upload::Uploader;
 use crate::cpu::Workshop;
 use crate::kernel::guarded;
+use crate::offscreen::Recent;
 use crate::{Region, RenderError, RenderParams, pixels};
 
 /// Draws scenes with compute shaders.
@@ -62,6 +64,8 @@ pub struct GpuRenderer {
     /// The most recently drawn last.
     #[expect(clippy::vec_box, reason = "each is large, and moves to the end whenever it is drawn")]
     retained: Vec<Box<Retained>>,
+    /// Sheets last for a frame, and what was drawn on them stays.
+    sheet_parts: Recent<Stamp, ()>,
     texels: Texels,
     /// For the filters that run on the CPU alone.
     workshop: Workshop,
@@ -93,6 +97,7 @@ impl GpuRenderer {
                 passes: Passes::new(device, cache),
                 resident: Resident::new(device)?,
                 retained: Vec::new(),
+                sheet_parts: Recent::default(),
                 texels: Texels::new(device)?,
                 workshop: Workshop::default(),
                 canvases: Vec::new(),

@@ -10,6 +10,7 @@ use super::GpuRenderer;
 use super::commands::Commands;
 use super::filter::FilterJob;
 use super::frame::{Destination, Observer, Purpose};
+use super::sheets::Tenant;
 use super::upload::{Data, Write};
 use crate::RenderError;
 use crate::filter::Pixmap;
@@ -36,10 +37,14 @@ impl GpuRenderer {
             Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
             _ => job_of(surface).map_or(surface.area(), |job| job.words()),
         });
-        words.sum::<u64>() * 4 <= (self.texels.arena.available() / 2).min(self.budget.buffer_bytes)
+        let words: u64 = words.sum();
+        self.has_room(words)
     }
 
-    /// Passes bind the texture of `outer`, though they do not write it.
+    pub(super) fn has_room(&self, words: u64) -> bool {
+        words * 4 <= (self.texels.arena.available() / 2).min(self.budget.buffer_bytes)
+    }
+
     pub(super) fn record_surfaces(
         &mut self,
         encoder: &mut CommandEncoder,
@@ -49,7 +54,9 @@ impl GpuRenderer {
     ) -> Result<Gallery, RenderError> {
         let (mut ranges, mut firsts): (Vec<Range<u64>>, Vec<u32>) = Default::default();
         let (mut passes, mut jobs): (Vec<(&Pass, u32)>, Vec<FilterJob<'_>>) = Default::default();
+        let mut tenants: Vec<Tenant<'_>> = Vec::new();
         let mut uploads: Vec<(u64, Arc<Pixmap>)> = Vec::new();
+        let (mut on_cpu, mut offsets): (Vec<&Surface>, Vec<u64>) = Default::default();
         let mut intakes: Vec<(&Excerpt, u32)> = Vec::new();
         for surface in &surfaces {
             if let Surface::Image(excerpt) = surface
@@ -67,11 +74,19 @@ impl GpuRenderer {
                 (Surface::Drawn(pass), _) => passes.push((pass, first)),
                 (Surface::Filtered(_, sources), Some(mut job)) => {
                     job.base = first;
-                    passes.extend(sources.iter().enumerate().map(|(index, pass)| (pass, job.source(index))));
+                    for (source, pass) in sources.iter().enumerate() {
+                        match pass.sheet {
+                            Some(_) => tenants.push(Tenant { pass, job: jobs.len(), source }),
+                            None => passes.push((pass, job.source(source))),
+                        }
+                    }
                     first = job.result();
                     jobs.push(job);
                 }
-                (Surface::Filtered(..), None) => uploads.push((range.start, self.workshop.make(surface)?)),
+                (Surface::Filtered(..), None) => {
+                    on_cpu.push(surface);
+                    offsets.push(range.start);
+                }
             }
             firsts.push(first);
             match surface {
@@ -82,6 +97,7 @@ impl GpuRenderer {
             }
         }
 
+        uploads.extend(offsets.into_iter().zip(self.workshop.make_all(on_cpu)?));
         self.texels.fit(&self.device, encoder)?;
         let buffer: &wgpu::Buffer = &self.texels.arena.buffer;
         let writes: Vec<Write<'_>> = uploads
@@ -93,10 +109,12 @@ impl GpuRenderer {
             self.record_intakes(encoder, &intakes, observer)?;
         }
         for (pass, base) in passes {
-            let region = pass.region();
-            let destination =
-                Destination { offset: [-(region.x as i32), -(region.y as i32)], base, stride: region.width, ..outer };
+            let destination: Destination<'_> = outer.surface(base, pass.region());
             self.record_scene(encoder, &pass.part, &pass.params, Purpose::Draw(destination), observer)?;
+        }
+        tenants.sort_by_key(|tenant| tenant.pass.sheet);
+        for tenants in tenants.chunk_by(|a, b| a.pass.sheet == b.pass.sheet) {
+            ranges.extend(self.record_sheet(encoder, tenants, &mut jobs, outer, observer)?);
         }
         if jobs.iter().any(|job| job.slots() > 0) {
             let mut commands: Commands = self.commands(jobs.iter().map(|job| u64::from(job.slots())).sum())?;

@@ -7,6 +7,7 @@
 mod image;
 mod pattern;
 mod recent;
+mod sheets;
 
 use std::collections::HashMap;
 
@@ -21,7 +22,8 @@ use inkfold_encoding::{Part, Scene, Stamp, Streams, premultiplied};
 
 pub(crate) use self::image::{Excerpt, ExcerptKey};
 pub(crate) use self::recent::Recent;
-use crate::filter::{FilterPlan, PixelRect};
+use self::sheets::{LARGEST_SIDE, Place, Sheets};
+use crate::filter::{FilterPlan, PixelRect, Source};
 use crate::{Region, RenderError, RenderParams};
 
 /// Pixels around the image that off-screen passes can cover without a change of coordinates.
@@ -34,6 +36,9 @@ const PIXEL_BLUR: f64 = 0.3;
 pub(crate) struct Pass {
     pub(crate) part: Part,
     pub(crate) params: RenderParams,
+    /// The sheet that its image is, if it shares that with other passes.
+    #[cfg_attr(not(feature = "gpu"), expect(dead_code, reason = "only the GPU draws sheets"))]
+    pub(crate) sheet: Option<u32>,
 }
 
 impl Pass {
@@ -51,7 +56,7 @@ impl Pass {
             .with_antialias(outer.antialias)
             .with_region(Region { x, y, width: rect.width(), height: rect.height() });
         params.checked_region()?;
-        Ok(Self { part, params })
+        Ok(Self { part, params, sheet: None })
     }
 
     pub(crate) fn region(&self) -> Region {
@@ -114,27 +119,32 @@ struct Planner<'a> {
     spent: HashMap<Shared, u64>,
     /// Whether to keep no more of any image than the region reads.
     frugal: bool,
+    sheets: Option<Sheets>,
+}
+
+/// How a back end would have its pictures planned.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Manner {
+    /// Gives the same pixels from less memory, but the images serve no other view.
+    pub(crate) frugal: bool,
+    /// Lays the sources of small filters on shared sheets.
+    pub(crate) on_sheets: bool,
 }
 
 impl Pictures {
-    pub(crate) fn plan(scene: &Scene, layout: &Layout, params: &RenderParams) -> Result<Self, RenderError> {
-        Self::plan_with(scene, layout, params, false)
-    }
-
-    /// A `frugal` plan has the same pixels from less memory, but its images serve no other view.
-    pub(crate) fn plan_with(
+    pub(crate) fn plan(
         scene: &Scene,
         layout: &Layout,
         params: &RenderParams,
-        frugal: bool,
+        Manner { frugal, on_sheets }: Manner,
     ) -> Result<Self, RenderError> {
         let mut pictures = Self::default();
         if !layout.has_pictures {
             return Ok(pictures);
         }
         let (image, region): (Rect, PixelRect) = (params.whole().to_rect(), params.checked_region()?.into());
-        let mut planner =
-            Planner { params, surfaces: Vec::new(), shared: HashMap::new(), spent: HashMap::new(), frugal };
+        let (surfaces, shared, spent) = Default::default();
+        let mut planner = Planner { params, surfaces, shared, spent, frugal, sheets: on_sheets.then(Sheets::default) };
         for run in &layout.runs {
             let (streams, outer): (&Streams, Affine) =
                 (layout.part(scene, run.part).streams(), params.view * run.transform);
@@ -145,7 +155,7 @@ impl Pictures {
                 let (bounds, to_pixels): (Bounds, Affine) = (streams.node_bounds(*node as usize), outer * *transform);
                 let whole: Rect = bounds.under(outer).inflate(0.5, 0.5).expand().intersect(image);
                 let seen = Sighting { to_pixels, whole, wanted: PixelRect::covering(whole).intersect(region) };
-                if bounds.is_empty() || seen.wanted.is_empty() || !to_pixels.inverse().is_finite() {
+                if bounds.is_empty() || !to_pixels.inverse().is_finite() {
                     continue;
                 }
                 if let Some(sampler) = planner.picture(subject, seen)? {
@@ -161,9 +171,10 @@ impl Pictures {
 impl Planner<'_> {
     fn picture(&mut self, subject: &Subject, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
         Ok(match *subject {
+            Subject::Filtered { ref part, ref filter } => self.filtered(part, filter, seen)?,
+            _ if seen.wanted.is_empty() => None,
             Subject::Image(ref brush) => Some(self.image(brush, seen)?),
             Subject::Pattern(ref pattern) => Some(self.pattern(pattern, seen)?),
-            Subject::Filtered { ref part, ref filter } => self.filtered(part, filter, seen)?,
             Subject::Shadow { rect, radius, sigma, color } => {
                 let sigma: f64 = sigma.max(PIXEL_BLUR / max_scale(seen.to_pixels));
                 let inverse: Affine =
@@ -177,11 +188,26 @@ impl Planner<'_> {
     }
 
     fn filtered(&mut self, part: &Part, filter: &Filter, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
-        let Some(plan) = FilterPlan::new(filter, seen.to_pixels, part.content(), seen.wanted)? else { return Ok(None) };
-        let passes = plan.sources.iter().map(|source| {
-            Pass::new(source.part.as_ref().unwrap_or(part).clone(), source.transform, source.rect, self.params)
-        });
-        let passes: Vec<Pass> = passes.collect::<Result<_, _>>()?;
+        let plan_of = |wanted: PixelRect| -> Result<Option<FilterPlan>, RenderError> {
+            if wanted.is_empty() { Ok(None) } else { FilterPlan::new(filter, seen.to_pixels, part.content(), wanted) }
+        };
+        let (plan, whole): (Option<FilterPlan>, PixelRect) = (plan_of(seen.wanted)?, PixelRect::covering(seen.whole));
+        let places: Option<Vec<Place>> =
+            match self.sheets.as_mut().filter(|_| whole.width().max(whole.height()) <= LARGEST_SIDE) {
+                Some(sheets) if whole == seen.wanted => plan.as_ref().map(|plan| sheets.place(plan, part)),
+                Some(sheets) => plan_of(whole).ok().flatten().map(|plan| sheets.place(&plan, part)),
+                None => None,
+            };
+        let Some(plan) = plan else { return Ok(None) };
+        let pass = |source: &Source| -> Result<Pass, RenderError> {
+            let pass =
+                Pass::new(source.part.as_ref().unwrap_or(part).clone(), source.transform, source.rect, self.params)?;
+            Ok(match places.iter().flatten().find(|place| place.id == source.id) {
+                Some(place) => place.receive(pass, source),
+                None => pass,
+            })
+        };
+        let passes: Vec<Pass> = plan.sources.iter().map(pass).collect::<Result<_, _>>()?;
         let mut sampler: Sampler = seen.sampler(plan.upright_to_image.inverse(), plan.result, [CLEAR; 2]);
         if plan.upright_to_image == Affine::IDENTITY {
             sampler.bounds = plan.result.to_rect().into();

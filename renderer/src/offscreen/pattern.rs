@@ -67,7 +67,7 @@ impl Planner<'_> {
                 // The part itself, which the GPU keeps.
                 let params =
                     RenderParams::new(rect.width(), rect.height()).with_view(to_tile).with_antialias(plane.antialias);
-                return Ok(Surface::Drawn(Pass { part: part.clone(), params }));
+                return Ok(Surface::Drawn(Pass { part: part.clone(), params, sheet: None }));
             }
             // Checked before the tiles are counted.
             let pass = Pass::new(part.clone(), Affine::IDENTITY, rect, &plane)?;

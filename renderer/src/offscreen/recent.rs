@@ -31,6 +31,11 @@ impl<K: Hash + Eq, V: Clone> Recent<K, V> {
         self.0.into_values().map(|(value, _)| value)
     }
 
+    #[cfg(feature = "gpu")]
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &K> {
+        self.0.keys()
+    }
+
     /// Ends a frame, and returns what has now been idle for too long.
     pub(crate) fn age(&mut self) -> Vec<V> {
         let stale = self.0.extract_if(|_, (_, idle)| std::mem::replace(idle, *idle + 1) >= FRAMES_KEPT);
