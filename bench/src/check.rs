@@ -17,6 +17,8 @@ use crate::resvg::Resvg;
 const SLACK: u8 = 16;
 /// The share of pixels that may do so.
 pub(crate) const MOST_WRONG: f64 = 0.001;
+/// Pixels that are passed over together. With one more at each end, they fill whole vectors.
+const SPAN: usize = 30;
 /// The fine reference has at least four samples along a pixel's side, and about these along its own.
 const FINE_SIDE: usize = 6400;
 
@@ -47,13 +49,7 @@ impl<'a> Reference<'a> {
                 least = least.min(wrong_share(pixels, picture, self.args.size[0] as usize));
             }
         }
-        if let Some(folder) = self.args.keep.as_ref().filter(|_| least > MOST_WRONG) {
-            let ([width, height], name): ([u32; 2], String) =
-                (self.args.size, format!("{}-{renderer}.png", self.drawing.name));
-            image::save_buffer(folder.join(name), pixels, width, height, image::ColorType::Rgba8)?;
-        }
-        anyhow::ensure!(least <= MOST_WRONG, "{:.2}% of pixels are wrong", least * 100.0);
-        Ok(())
+        verdict(least, pixels, self.args.size[0], &format!("{}-{renderer}", self.drawing.name), self.args)
     }
 
     fn draw(&self, index: usize) -> anyhow::Result<Vec<u8>> {
@@ -77,33 +73,44 @@ impl<'a> Reference<'a> {
     }
 }
 
-/// The share of pixels of either picture that nothing near them in the other accounts for.
-/// Both are premultiplied RGBA8.
-pub(crate) fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
-    let soften = |pixels: &[u8]| {
-        around(pixels, width, |near| (near.iter().map(|&level| u32::from(level)).sum::<u32>() / 9) as u8)
-    };
-    let strays = |own: &[u8], other: &[u8]| -> Vec<bool> {
-        let low: Vec<u8> = around(other, width, |near| near.into_iter().fold(255, u8::min).saturating_sub(SLACK));
-        let high: Vec<u8> = around(other, width, |near| near.into_iter().fold(0, u8::max).saturating_add(SLACK));
-        (0..own.len() / 4)
-            .map(|pixel| (4 * pixel..4 * pixel + 4).any(|at| !(low[at]..=high[at]).contains(&own[at])))
-            .collect()
-    };
-    let (a, b): (Vec<u8>, Vec<u8>) = (soften(a), soften(b));
-    strays(&a, &b).into_iter().zip(strays(&b, &a)).filter(|&(a, b)| a || b).count() as f64 / (a.len() / 4) as f64
+/// Fails if too large a share of a picture is wrong, and saves it as `name` if `--keep` asks.
+pub(crate) fn verdict(share: f64, pixels: &[u8], width: u32, name: &str, args: &Args) -> anyhow::Result<()> {
+    if let Some(folder) = args.keep.as_ref().filter(|_| share > MOST_WRONG) {
+        let height: u32 = (pixels.len() / 4) as u32 / width;
+        image::save_buffer(folder.join(format!("{name}.png")), pixels, width, height, image::ColorType::Rgba8)?;
+    }
+    anyhow::ensure!(share <= MOST_WRONG, "{:.2}% of pixels are wrong", share * 100.0);
+    Ok(())
 }
 
-/// Folds each channel's 3 × 3 neighbourhood.
-fn around(pixels: &[u8], width: usize, fold: impl Fn([u8; 9]) -> u8 + Sync) -> Vec<u8> {
-    let (stride, height): (usize, usize) = (width * 4, pixels.len() / (width * 4));
-    let mut out: Vec<u8> = vec![0; pixels.len()];
-    out.par_chunks_mut(stride).enumerate().for_each(|(y, row)| {
-        let rows: [usize; 3] = [y.saturating_sub(1), y, (y + 1).min(height - 1)];
-        for (at, level) in row.iter_mut().enumerate() {
-            let columns: [usize; 3] = [at.checked_sub(4).unwrap_or(at), at, if at + 4 < stride { at + 4 } else { at }];
-            *level = fold(std::array::from_fn(|near| pixels[rows[near / 3] * stride + columns[near % 3]]));
-        }
-    });
-    out
+/// The share of pixels of either picture that nothing near them in the other accounts for, once both are
+/// softened by a 3 × 3 mean. Both are premultiplied RGBA8.
+pub(crate) fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
+    if a.len() != b.len() {
+        return 1.0;
+    }
+    let height: usize = a.len() / (4 * width);
+    let near = |at: usize, end: usize| -> [usize; 3] { [at.saturating_sub(1), at, (at + 1).min(end - 1)] };
+    let around = |[x, y]: [usize; 2]| near(y, height).into_iter().flat_map(move |y| near(x, width).map(|x| [x, y]));
+    let soft = |pixels: &[u8], at: [usize; 2], channel: usize| -> u32 {
+        around(at).map(|[x, y]| u32::from(pixels[4 * (y * width + x) + channel])).sum::<u32>() / 9
+    };
+    let strays = |own: &[u8], other: &[u8], at: [usize; 2], channel: usize| -> bool {
+        let (level, slack): (u32, u32) = (soft(own, at, channel), SLACK.into());
+        let others = || std::iter::once(at).chain(around(at)).map(|at| soft(other, at, channel));
+        others().all(|other| other > level + slack) || others().all(|other| other + slack < level)
+    };
+    let is_wrong = |&at: &[usize; 2]| (0..4).any(|channel| strays(a, b, at, channel) || strays(b, a, at, channel));
+    // Where no level nearby differs by more than the slack, no mean does.
+    let is_suspect = |left: usize, y: usize| -> bool {
+        near(y, height).into_iter().any(|y| {
+            let span = 4 * (y * width + left.saturating_sub(1))..4 * (y * width + (left + SPAN + 1).min(width));
+            a[span.clone()].iter().zip(&b[span]).fold(0, |most, (a, &b)| a.abs_diff(b).max(most)) > SLACK
+        })
+    };
+    let wrong_in_row = |y: usize| -> usize {
+        let suspects = (0..width).step_by(SPAN).filter(|&left| is_suspect(left, y));
+        suspects.flat_map(|left| left..(left + SPAN).min(width)).map(|x| [x, y]).filter(is_wrong).count()
+    };
+    (0..height).into_par_iter().map(wrong_in_row).sum::<usize>() as f64 / (width * height) as f64
 }

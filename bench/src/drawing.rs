@@ -108,8 +108,7 @@ impl Drawing {
         let fit = Affine::scale(SIDE / f64::from(tree.size().width().max(tree.size().height())));
         let mut recorder = Recorder { fit, calls: Vec::new(), open: Vec::new() };
         draw_tree(&tree, &mut recorder);
-        let name: String = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Self { name, real: true, calls: recorder.calls, ..Self::default() })
+        Ok(Self { name: name_of(path), real: true, calls: recorder.calls, ..Self::default() })
     }
 
     /// The shuffled ranges from back to front, as a renderer without depths must sort them.
@@ -130,6 +129,11 @@ impl Drawing {
                 .for_each(&mut each);
         }
     }
+}
+
+/// What the scene in a file is called.
+pub(crate) fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 struct Recorder {

@@ -1,6 +1,7 @@
 //! Compares inkfold with its peers, in one run, with the pictures checked.
 
 mod check;
+mod cli;
 mod cpu;
 mod device;
 mod drawing;
@@ -8,13 +9,14 @@ mod encode;
 mod generated;
 mod gpu;
 mod parts;
+mod program;
 mod race;
 mod report;
 mod resvg;
 mod stages;
 mod svg;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use clap::{Parser, ValueEnum};
@@ -51,7 +53,13 @@ struct Args {
     profile: bool,
     /// Saves each wrong picture in this folder
     #[arg(long, value_name = "DIR")]
-    keep: Option<std::path::PathBuf>,
+    keep: Option<PathBuf>,
+    /// The inkfold program [default: beside this one, or on PATH]
+    #[arg(long, value_name = "PATH")]
+    inkfold: Option<PathBuf>,
+    /// The resvg program [default: beside this one, or on PATH]
+    #[arg(long, value_name = "PATH")]
+    resvg: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -62,6 +70,8 @@ enum Suite {
     Start,
     /// Frames on the CPU, beside vello_cpu and resvg
     Cpu,
+    /// The whole program, from file to PNG, beside resvg's; a folder is a batch at 256 px
+    Cli,
     /// Files with all their features, on both back ends, beside resvg
     Svg,
     /// Edits of one part of a large scene, beside a new view of it; and picking
@@ -88,6 +98,9 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 fn main() -> anyhow::Result<()> {
+    if std::env::args_os().nth(1).is_some_and(|first| first == program::WEIGH) {
+        return program::weigh(std::env::args_os().skip(2));
+    }
     let args = Args::parse();
     let names: Vec<&str> = if args.scenes.is_empty() {
         generated::DEFAULTS.to_vec()
@@ -97,12 +110,13 @@ fn main() -> anyhow::Result<()> {
     let load = |name: &str| {
         generated::by_name(name).map_or_else(|| Drawing::from_file(Path::new(name)).context(name.to_owned()), Ok)
     };
-    let drawings = names.into_iter().map(load);
+    let drawings = names.iter().copied().map(load);
     let mut rows: Vec<Row> = Vec::new();
     let mut report = |row: Row| if args.tsv { row.print_tsv() } else { rows.push(row) };
     match args.suite {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
         Suite::Start => gpu::start_suite(&args, drawings, &mut report)?,
+        Suite::Cli => cli::suite(&args, &names, &mut report)?,
         Suite::Svg => svg::suite(&args, &mut report)?,
         Suite::Parts => parts::suite(&args, &mut report)?,
         Suite::Stages => stages::suite(&mut report)?,

@@ -11,12 +11,20 @@ use crate::drawing::{Drawing, Moment, SIDE};
 use crate::report::Row;
 
 const WARM_UP: Duration = Duration::from_millis(100);
-const TURNS: usize = 3;
-/// A turn is at least one frame, and ends with whichever of these comes first.
+const PACE: Pace = Pace { turns: 3, turn: Duration::from_millis(60), enough: Duration::MAX };
 const TURN_FRAMES: usize = 25;
-const TURN_TIME: Duration = Duration::from_millis(60);
 /// Work that takes no turns is timed for this long, after as long a warm-up, and at least twice.
 const ALONE_TIME: Duration = Duration::from_millis(200);
+
+/// How long a race lasts.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub(crate) turns: u64,
+    /// A turn is at least one frame, and ends after this or `TURN_FRAMES`.
+    pub(crate) turn: Duration,
+    /// An entrant that has run for this long takes no more turns.
+    pub(crate) enough: Duration,
+}
 
 /// A renderer that is set up for one drawing and one kind of work.
 pub(crate) trait Runner {
@@ -59,46 +67,73 @@ pub(crate) fn race(
     args: &Args,
 ) -> anyhow::Result<Vec<Row>> {
     let checked: Moment = checked_moment(drawing, args);
-    let (mut times, checks_start): (Vec<Option<Vec<f64>>>, Instant) = (Vec::new(), Instant::now());
-    for (name, runner) in &mut entrants {
+    let checks_start = Instant::now();
+    let is_right = |(name, runner): &mut Entrant<'_>| -> bool {
         let verdict: anyhow::Result<()> = verify(name, &mut **runner, &checked, reference, args.repeat);
-        times.push(
-            verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).ok().map(|()| Vec::new()),
-        );
-    }
+        verdict.map_err(|error| eprintln!("{} {work} {name}: {error:#}", drawing.name)).is_ok()
+    };
+    let right: Vec<bool> = entrants.iter_mut().map(is_right).collect();
+    let mut racing: Vec<&mut Entrant<'_>> =
+        entrants.iter_mut().zip(&right).filter_map(|(entrant, right)| right.then_some(entrant)).collect();
     // The checks left the GPU idle, and its clock has dropped.
     let warm_up: Duration = checks_start.elapsed().clamp(WARM_UP, 5 * WARM_UP);
-    for ((_, runner), _) in entrants.iter_mut().zip(&times).filter(|(_, times)| times.is_some()) {
+    for (_, runner) in &mut racing {
         let start = Instant::now();
         while start.elapsed() < warm_up {
             runner.frame(&checked)?;
         }
     }
-    for turn in 0..TURNS {
-        for ((_, runner), times) in entrants.iter_mut().zip(&mut times) {
-            let Some(times) = times else { continue };
-            let (mut rng, turn_start) = (Rng::with_seed(2 + turn as u64), Instant::now());
-            // The first frame of a turn warms the caches again, unless it takes the whole turn.
-            for frame in 0..=TURN_FRAMES {
-                let moment: Moment = moment(drawing, args, work.starts_with("camera"), &mut rng);
-                let start = Instant::now();
-                runner.frame(&moment)?;
-                let over: bool = turn_start.elapsed() > TURN_TIME;
-                times.extend((frame > 0 || over).then(|| start.elapsed().as_secs_f64() * 1e3));
+    let times: Vec<anyhow::Result<f64>> = take_turns(&mut racing, PACE, |(_, runner), rng| {
+        let moment: Moment = moment(drawing, args, work.starts_with("camera"), rng);
+        milliseconds(|| runner.frame(&moment))
+    });
+    let (mut times, mut rows) = (times.into_iter(), Vec::new());
+    for ((renderer, runner), right) in entrants.iter_mut().zip(right) {
+        let value: Option<f64> = if right { times.next().transpose()? } else { None };
+        if let Some(profile) = if args.profile && right { runner.profile(&checked)? } else { None } {
+            eprintln!("{} {work}: {profile}", drawing.name);
+        }
+        rows.push(Row { scene: drawing.name.clone(), real: drawing.real, work, renderer, value });
+    }
+    Ok(rows)
+}
+
+/// For each entrant, the median of the times that `frame` returns, or its first error.
+/// All get the same random numbers.
+pub(crate) fn take_turns<T>(
+    entrants: &mut [T],
+    pace: Pace,
+    mut frame: impl FnMut(&mut T, &mut Rng) -> anyhow::Result<f64>,
+) -> Vec<anyhow::Result<f64>> {
+    let mut records: Vec<(anyhow::Result<Vec<f64>>, Duration)> =
+        entrants.iter().map(|_| (Ok(Vec::new()), Duration::ZERO)).collect();
+    for turn in 0..pace.turns {
+        for (entrant, (record, spent)) in entrants.iter_mut().zip(&mut records) {
+            let Some(times) = record.as_mut().ok().filter(|_| *spent < pace.enough) else { continue };
+            let (mut rng, start) = (Rng::with_seed(2 + turn), Instant::now());
+            for index in 0..=TURN_FRAMES {
+                let (time, over): (anyhow::Result<f64>, bool) = (frame(entrant, &mut rng), start.elapsed() > pace.turn);
+                match time {
+                    // The first frame of a turn warms the caches again, unless it takes the whole turn.
+                    Ok(time) => times.extend((index > 0 || over).then_some(time)),
+                    Err(error) => {
+                        *record = Err(error);
+                        break;
+                    }
+                }
                 if over {
                     break;
                 }
             }
+            *spent += start.elapsed();
         }
     }
-    let mut rows: Vec<Row> = Vec::new();
-    for ((renderer, runner), times) in entrants.iter_mut().zip(times) {
-        if let Some(profile) = if args.profile && times.is_some() { runner.profile(&checked)? } else { None } {
-            eprintln!("{} {work}: {profile}", drawing.name);
-        }
-        rows.push(Row { scene: drawing.name.clone(), real: drawing.real, work, renderer, value: times.map(median) });
-    }
-    Ok(rows)
+    records.into_iter().map(|(times, _)| times.map(median)).collect()
+}
+
+pub(crate) fn milliseconds(work: impl FnOnce() -> anyhow::Result<()>) -> anyhow::Result<f64> {
+    let start = Instant::now();
+    work().map(|()| start.elapsed().as_secs_f64() * 1e3)
 }
 
 fn verify(
@@ -125,9 +160,7 @@ pub(crate) fn time(mut frame: impl FnMut() -> anyhow::Result<()>) -> anyhow::Res
         times.clear();
         let turn_start = Instant::now();
         while times.len() < fewest || turn_start.elapsed() < ALONE_TIME {
-            let start = Instant::now();
-            frame()?;
-            times.push(start.elapsed().as_secs_f64() * 1e3);
+            times.push(milliseconds(&mut frame)?);
         }
     }
     Ok(median(times))

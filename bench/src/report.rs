@@ -12,7 +12,11 @@ pub(crate) struct Row {
 
 impl Row {
     fn time(&self) -> String {
-        self.value.map_or("wrong".to_owned(), |time| format!("{time:.*}", if time < 10.0 { 3 } else { 1 }))
+        match self.value {
+            None => "wrong".to_owned(),
+            Some(bytes) if self.work.ends_with("bytes") => bytes.to_string(),
+            Some(time) => format!("{time:.*}", if time < 10.0 { 3 } else { 1 }),
+        }
     }
 
     pub(crate) fn print_tsv(&self) {
@@ -47,10 +51,18 @@ pub(crate) fn print_tables(rows: &[Row]) {
         }
         for (real, kind) in [(true, "Files"), (false, "Generated")] {
             let own: Vec<f64> = ratios.iter().filter(|ratio| ratio.0 == real).map(|ratio| ratio.1).collect();
-            if let Some(worst) = own.iter().copied().reduce(f64::min) {
-                let mean: f64 = (own.iter().map(|ratio| ratio.ln()).sum::<f64>() / own.len() as f64).exp();
-                println!("\n{kind}: {mean:.2}× in geometric mean, {worst:.2}× at worst.");
-            }
+            print_summary(kind, &own);
         }
+        if work.ends_with("bytes") {
+            let total = |side: usize| -> f64 { rows.iter().skip(side).step_by(2).filter_map(|row| row.value).sum() };
+            println!("\nIn all, {}'s are {:.3}× as large as {}'s.", renderers[0], total(0) / total(1), renderers[1]);
+        }
+    }
+}
+
+fn print_summary(kind: &str, ratios: &[f64]) {
+    if let Some(worst) = ratios.iter().copied().reduce(f64::min) {
+        let mean: f64 = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp();
+        println!("\n{kind}: {mean:.2}× in geometric mean, {worst:.2}× at worst.");
     }
 }

@@ -19,11 +19,9 @@ pub(crate) struct Resvg {
 
 impl Resvg {
     pub(crate) fn new(drawing: &Drawing, [width, height]: [u32; 2], moment: &Moment) -> anyhow::Result<Self> {
-        let mut svg: String = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}">"#);
-        drawing.replay(moment, |call| write_call(&mut svg, drawing, call).expect("a string takes any text"));
         let pixmap: Pixmap =
             Pixmap::new(width, height).ok_or_else(|| anyhow::anyhow!("the size is too large for resvg"))?;
-        Ok(Self { tree: parse_tree((svg + "</svg>").as_bytes(), &Options::default())?.0, pixmap })
+        Ok(Self { tree: parse_tree(svg_text(drawing, moment).as_bytes(), &Options::default())?.0, pixmap })
     }
 }
 
@@ -38,6 +36,12 @@ impl Runner for Resvg {
     fn pixels(&mut self) -> anyhow::Result<Vec<u8>> {
         Ok(self.pixmap.data().to_vec())
     }
+}
+
+pub(crate) fn svg_text(drawing: &Drawing, moment: &Moment) -> String {
+    let mut svg: String = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="{SIDE}" height="{SIDE}">"#);
+    drawing.replay(moment, |call| write_call(&mut svg, drawing, call).expect("a string takes any text"));
+    svg + "</svg>"
 }
 
 fn write_call(svg: &mut String, drawing: &Drawing, call: &Call) -> std::fmt::Result {
