@@ -73,6 +73,14 @@ impl<'a> Reference<'a> {
     }
 }
 
+/// On all cores, since most of the time goes to touching new pages.
+pub(crate) fn copy(pixels: &[u8]) -> Vec<u8> {
+    const CHUNK: usize = 1 << 20;
+    let mut copy: Vec<u8> = vec![0; pixels.len()];
+    copy.par_chunks_mut(CHUNK).zip(pixels.par_chunks(CHUNK)).for_each(|(to, from)| to.copy_from_slice(from));
+    copy
+}
+
 /// Fails if too large a share of a picture is wrong, and saves it as `name` if `--keep` asks.
 pub(crate) fn verdict(share: f64, pixels: &[u8], width: u32, name: &str, args: &Args) -> anyhow::Result<()> {
     if let Some(folder) = args.keep.as_ref().filter(|_| share > MOST_WRONG) {

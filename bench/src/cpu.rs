@@ -7,9 +7,10 @@ use inkfold::cpu::CpuRenderer;
 use inkfold::peniko::Color;
 use inkfold::{Antialias, RenderParams, Scene};
 
-use crate::check::Reference;
-use crate::drawing::{Drawing, Moment};
+use crate::check::{Reference, copy};
+use crate::drawing::{Call, Drawing, Moment};
 use crate::race::{Entrant, Runner, checked_moment, race};
+use crate::rare::Stencil;
 use crate::report::Row;
 use crate::resvg::Resvg;
 use crate::{Args, encode};
@@ -74,7 +75,7 @@ impl Runner for Inkfold<'_> {
     }
 
     fn pixels(&mut self) -> anyhow::Result<Vec<u8>> {
-        Ok(self.pixels.clone())
+        Ok(copy(&self.pixels))
     }
 
     fn profile(&mut self, _: &Moment) -> anyhow::Result<Option<String>> {
@@ -87,6 +88,7 @@ pub(crate) struct VelloCpu<'a> {
     context: vello_cpu::RenderContext,
     resources: vello_cpu::Resources,
     pixmap: vello_cpu::Pixmap,
+    stencil: Stencil,
 }
 
 impl<'a> VelloCpu<'a> {
@@ -96,13 +98,24 @@ impl<'a> VelloCpu<'a> {
         let settings =
             vello_cpu::RenderSettings { num_threads: workers as u16, ..vello_cpu::RenderSettings::default() };
         let context = vello_cpu::RenderContext::new_with(width, height, settings);
-        Self { drawing, context, resources: vello_cpu::Resources::new(), pixmap: vello_cpu::Pixmap::new(width, height) }
+        Self {
+            drawing,
+            context,
+            resources: vello_cpu::Resources::new(),
+            pixmap: vello_cpu::Pixmap::new(width, height),
+            stencil: None,
+        }
     }
 }
 
 impl Runner for VelloCpu<'_> {
     fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
-        encode::vello_cpu(&mut self.context, self.drawing, moment);
+        let Self { drawing, context, resources, stencil, .. } = self;
+        context.reset();
+        drawing.replay(moment, |call| match call {
+            Call::Rare(rare) => rare.vello_cpu(context, resources, stencil, drawing, moment.view),
+            _ => encode::vello_cpu(context, drawing, moment.view, call),
+        });
         self.context.flush();
         let settings = vello_cpu::RasterizerSettings {
             target_init: vello_cpu::TargetInit::Clear(Color::WHITE),
@@ -113,6 +126,6 @@ impl Runner for VelloCpu<'_> {
     }
 
     fn pixels(&mut self) -> anyhow::Result<Vec<u8>> {
-        Ok(self.pixmap.data_as_u8_slice().to_vec())
+        Ok(copy(self.pixmap.data_as_u8_slice()))
     }
 }

@@ -44,7 +44,7 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
         buffer.map_async(wgpu::MapMode::Read, .., drop);
         self.wait()?;
-        Ok(buffer.get_mapped_range(..)?.to_vec())
+        Ok(crate::check::copy(&buffer.get_mapped_range(..)?))
     }
 
     pub(crate) fn pixels(&self, view: &TextureView) -> anyhow::Result<Vec<u8>> {
@@ -58,6 +58,9 @@ impl Gpu {
                 texture.size(),
             );
         })?;
+        if stride == texture.width() * 4 {
+            return Ok(padded);
+        }
         Ok(padded.chunks(stride as usize).map(|row| &row[..texture.width() as usize * 4]).collect::<Vec<_>>().concat())
     }
 

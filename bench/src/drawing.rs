@@ -5,7 +5,9 @@ use std::path::Path;
 
 use inkfold::kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Stroke, Vec2};
 use inkfold::peniko::{Brush, BrushRef, Color, Fill, Gradient, GradientKind};
-use inkfold::svg::{Canvas, Options, Paint, draw_tree, parse_tree};
+use inkfold::svg::{Canvas, Options, Paint, draw_tree, parse_tree, usvg};
+
+use crate::rare::Rare;
 
 /// The side of the square that drawings are made for.
 pub(crate) const SIDE: f64 = 1600.0;
@@ -81,6 +83,7 @@ pub(crate) enum Call {
         bounds: Rect,
     },
     PopLayer,
+    Rare(Box<Rare>),
 }
 
 #[derive(Default)]
@@ -92,6 +95,8 @@ pub(crate) struct Drawing {
     pub(crate) outlines: Vec<BezPath>,
     /// Ranges of `calls` that get a new depth in each frame; all of them, or none.
     pub(crate) shuffled: Vec<Range<usize>>,
+    /// What inkfold draws in place of `calls`, where only SVG says it all.
+    pub(crate) tree: Option<usvg::Tree>,
 }
 
 /// What differs between frames.

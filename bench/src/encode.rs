@@ -2,6 +2,7 @@
 
 use inkfold::kurbo::Affine;
 use inkfold::peniko::{BlendMode, Brush, BrushRef, Fill};
+use inkfold::svg::draw_tree;
 use inkfold::{Drawn, Geometry, Handle};
 
 use crate::drawing::{Call, Drawing, Moment};
@@ -9,32 +10,46 @@ use crate::drawing::{Call, Drawing, Moment};
 /// Returns the handles of the shuffled ranges.
 pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Moment) -> Vec<Handle> {
     scene.reset();
+    if let Some(tree) = &drawing.tree {
+        draw_tree(tree, scene);
+        return Vec::new();
+    }
     let outlines: Vec<Geometry> =
         drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect();
     let mut shuffled = drawing.shuffled.iter().zip(&moment.depths).peekable();
     let mut handles: Vec<Handle> = Vec::with_capacity(drawing.shuffled.len());
     for (index, call) in drawing.calls.iter().enumerate() {
-        let drawn: Drawn<'_> = match call {
-            Call::Fill { rule, transform, paint, path } => {
-                scene.fill(*rule, *transform, paint.brush(), paint.transform(), path)
-            }
-            Call::Stroke { stroke, transform, paint, path } => {
-                scene.stroke(stroke, *transform, paint.brush(), paint.transform(), path)
-            }
-            Call::Rect { color, rect } => scene.fill(Fill::NonZero, Affine::IDENTITY, *color, None, rect),
-            Call::Glyph { outline, transform, color } => scene.draw(outlines[*outline], *transform, *color, None),
-            Call::PushClip { rule, transform, path } => scene.push_clip(*rule, *transform, path),
-            Call::PushLayer { opacity, .. } => scene.push_layer(*opacity),
-            Call::PopClip | Call::PopLayer => {
-                scene.pop();
-                continue;
-            }
-        };
-        if let Some((_, &z)) = shuffled.next_if(|(range, _)| range.start == index) {
+        if let Some(drawn) = inkfold_call(scene, &outlines, call)
+            && let Some((_, &z)) = shuffled.next_if(|(range, _)| range.start == index)
+        {
             handles.push(drawn.z(z).handle());
         }
     }
     handles
+}
+
+#[inline(always)]
+pub(crate) fn inkfold_call<'s>(scene: &'s mut inkfold::Scene, outlines: &[Geometry], call: &Call) -> Option<Drawn<'s>> {
+    Some(match call {
+        Call::Fill { rule, transform, paint, path } => {
+            scene.fill(*rule, *transform, paint.brush(), paint.transform(), path)
+        }
+        Call::Stroke { stroke, transform, paint, path } => {
+            scene.stroke(stroke, *transform, paint.brush(), paint.transform(), path)
+        }
+        Call::Rect { color, rect } => scene.fill(Fill::NonZero, Affine::IDENTITY, *color, None, rect),
+        Call::Glyph { outline, transform, color } => scene.draw(outlines[*outline], *transform, *color, None),
+        Call::PushClip { rule, transform, path } => scene.push_clip(*rule, *transform, path),
+        Call::PushLayer { opacity, .. } => scene.push_layer(*opacity),
+        Call::PopClip | Call::PopLayer => {
+            scene.pop();
+            return None;
+        }
+        Call::Rare(rare) => {
+            rare.inkfold(scene, outlines);
+            return None;
+        }
+    })
 }
 
 pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, call: &Call) {
@@ -54,27 +69,28 @@ pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, c
             scene.push_layer(Fill::NonZero, BlendMode::default(), *opacity, view, bounds)
         }
         Call::PopClip | Call::PopLayer => scene.pop_layer(),
+        Call::Rare(rare) => rare.vello(scene, drawing, view),
     }
 }
 
-/// vello_cpu and vello_gpu have the same calls, on types that share no trait.
+/// vello_cpu and vello_gpu have the same calls, on types that share no trait. Rare calls are the caller's to make.
 macro_rules! sparse_strips {
     ($name:ident, $scene:ty) => {
-        pub(crate) fn $name(scene: &mut $scene, drawing: &Drawing, moment: &Moment) {
+        #[inline]
+        pub(crate) fn $name(scene: &mut $scene, drawing: &Drawing, view: Affine, call: &Call) {
             let prepare =
                 |scene: &mut $scene, transform: Affine, brush: BrushRef<'_>, brush_transform: Option<Affine>| {
-                    scene.set_transform(moment.view * transform);
+                    scene.set_transform(view * transform);
                     match brush {
                         Brush::Solid(color) => scene.set_paint(color),
                         Brush::Gradient(gradient) => {
                             scene.set_paint(gradient.clone());
                             scene.set_paint_transform(brush_transform.unwrap_or_default());
                         }
-                        Brush::Image(_) => unreachable!("drawings have no images"),
+                        Brush::Image(_) => unreachable!("images are rare calls"),
                     }
                 };
-            scene.reset();
-            drawing.replay(moment, |call| match call {
+            match call {
                 Call::Fill { rule, transform, paint, path } => {
                     prepare(scene, *transform, paint.brush(), paint.transform());
                     scene.set_fill_rule(*rule);
@@ -95,14 +111,15 @@ macro_rules! sparse_strips {
                     scene.fill_path(&drawing.outlines[*outline]);
                 }
                 Call::PushClip { rule, transform, path } => {
-                    scene.set_transform(moment.view * *transform);
+                    scene.set_transform(view * *transform);
                     scene.set_fill_rule(*rule);
                     scene.push_clip_path(path);
                 }
                 Call::PopClip => scene.pop_clip(),
                 Call::PushLayer { opacity, .. } => scene.push_opacity_layer(*opacity),
                 Call::PopLayer => scene.pop_layer(),
-            });
+                Call::Rare(_) => unreachable!("rare calls do not nest, and never reach vello_gpu"),
+            }
         }
     };
 }

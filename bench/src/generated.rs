@@ -29,7 +29,7 @@ pub(crate) fn by_name(name: &str) -> Option<Drawing> {
     Some(drawing)
 }
 
-fn color(rng: &mut Rng, alpha: u8) -> Color {
+pub(crate) fn color(rng: &mut Rng, alpha: u8) -> Color {
     Color::from_rgba8(rng.u8(..), rng.u8(..), rng.u8(..), alpha)
 }
 
@@ -37,11 +37,11 @@ fn point(rng: &mut Rng) -> Point {
     Point::new(rng.f64() * SIDE, rng.f64() * SIDE)
 }
 
-fn fill(color: Color, shape: impl Shape) -> Call {
+pub(crate) fn fill(color: Color, shape: impl Shape) -> Call {
     Call::Fill { rule: Fill::NonZero, transform: Affine::IDENTITY, paint: Ink::Solid(color), path: shape.to_path(0.1) }
 }
 
-fn clip(shape: impl Shape) -> Call {
+pub(crate) fn clip(shape: impl Shape) -> Call {
     Call::PushClip { rule: Fill::NonZero, transform: Affine::IDENTITY, path: shape.to_path(0.1) }
 }
 

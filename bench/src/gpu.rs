@@ -22,12 +22,12 @@ const SETTLING_FRAMES: usize = 40;
 
 /// What a runner is set up for.
 #[derive(Clone, Copy)]
-struct Setting<'a> {
-    gpu: &'a Gpu,
-    drawing: &'a Drawing,
-    size: [u32; 2],
-    rebuilds: bool,
-    antialias: Antialias,
+pub(crate) struct Setting<'a> {
+    pub(crate) gpu: &'a Gpu,
+    pub(crate) drawing: &'a Drawing,
+    pub(crate) size: [u32; 2],
+    pub(crate) rebuilds: bool,
+    pub(crate) antialias: Antialias,
 }
 
 pub(crate) fn suite(
@@ -70,7 +70,7 @@ pub(crate) fn suite(
     Ok(())
 }
 
-fn new_vello(gpu: &Gpu, antialiasing_support: vello::AaSupport) -> anyhow::Result<RefCell<vello::Renderer>> {
+pub(crate) fn new_vello(gpu: &Gpu, antialiasing_support: vello::AaSupport) -> anyhow::Result<RefCell<vello::Renderer>> {
     Ok(vello::Renderer::new(&gpu.device, vello::RendererOptions { antialiasing_support, ..Default::default() })?.into())
 }
 
@@ -118,7 +118,7 @@ pub(crate) fn start_suite(
     Ok(())
 }
 
-struct Inkfold<'a> {
+pub(crate) struct Inkfold<'a> {
     setting: Setting<'a>,
     renderer: &'a RefCell<GpuRenderer>,
     target: TextureView,
@@ -129,7 +129,7 @@ struct Inkfold<'a> {
 }
 
 impl<'a> Inkfold<'a> {
-    fn new(setting: Setting<'a>, renderer: &'a RefCell<GpuRenderer>) -> Self {
+    pub(crate) fn new(setting: Setting<'a>, renderer: &'a RefCell<GpuRenderer>) -> Self {
         let target: TextureView = setting.gpu.target(setting.size, TextureUsages::STORAGE_BINDING);
         Self { setting, renderer, target, scene: inkfold::Scene::new(), handles: None, host_times: [Duration::ZERO; 2] }
     }
@@ -200,7 +200,7 @@ impl Runner for Inkfold<'_> {
     }
 }
 
-struct Vello<'a> {
+pub(crate) struct Vello<'a> {
     setting: Setting<'a>,
     renderer: &'a RefCell<vello::Renderer>,
     target: TextureView,
@@ -210,7 +210,7 @@ struct Vello<'a> {
 }
 
 impl<'a> Vello<'a> {
-    fn new(setting: Setting<'a>, renderer: &'a RefCell<vello::Renderer>) -> Self {
+    pub(crate) fn new(setting: Setting<'a>, renderer: &'a RefCell<vello::Renderer>) -> Self {
         let Drawing { calls, shuffled, .. } = setting.drawing;
         let fragment = |calls: &[Call]| -> vello::Scene {
             let mut scene = vello::Scene::new();
@@ -282,8 +282,9 @@ impl<'a> VelloGpu<'a> {
 
 impl Runner for VelloGpu<'_> {
     fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
-        let gpu: &Gpu = self.setting.gpu;
-        encode::vello_gpu(&mut self.scene, self.setting.drawing, moment);
+        let Setting { gpu, drawing, .. } = self.setting;
+        self.scene.reset();
+        drawing.replay(moment, |call| encode::vello_gpu(&mut self.scene, drawing, moment.view, call));
         let mut encoder: wgpu::CommandEncoder = gpu.encoder();
         self.renderer.render(
             &self.scene,

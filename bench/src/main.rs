@@ -6,15 +6,16 @@ mod cpu;
 mod device;
 mod drawing;
 mod encode;
+mod features;
 mod generated;
 mod gpu;
 mod parts;
 mod program;
 mod race;
+mod rare;
 mod report;
 mod resvg;
 mod stages;
-mod svg;
 
 use std::path::{Path, PathBuf};
 
@@ -25,10 +26,12 @@ use crate::drawing::Drawing;
 use crate::report::Row;
 
 /// Compares inkfold with its peers.
-#[derive(Parser)]
+#[derive(Clone, Parser)]
 struct Args {
     suite: Suite,
     /// SVG files, or generated scenes: screen, circles-N, cards-N, depth-N, nest-N, curves-N, panels-N [default: seven generated scenes]
+    ///
+    /// For `features`: SVG files, or parts of the names of features [default: every feature]
     scenes: Vec<String>,
     /// Prints only rows of scene, work, renderer and median milliseconds
     #[arg(long)]
@@ -39,9 +42,9 @@ struct Args {
     /// Zooms in on the centre
     #[arg(long, default_value_t = 1.0)]
     zoom: f64,
-    /// Runs only the works whose names contain this
-    #[arg(long, default_value = "")]
-    work: String,
+    /// Runs only the works whose names contain all of these, such as cpu,4096,many
+    #[arg(long, value_delimiter = ',')]
+    work: Vec<String>,
     /// Leaves out these peers
     #[arg(long, value_delimiter = ',')]
     without: Vec<String>,
@@ -72,8 +75,8 @@ enum Suite {
     Cpu,
     /// The whole program, from file to PNG, beside resvg's; a folder is a batch at 256 px
     Cli,
-    /// Files with all their features, on both back ends, beside resvg
-    Svg,
+    /// Each feature alone, or whole files, on both back ends and through the program, beside the fastest peer
+    Features,
     /// Edits of one part of a large scene, beside a new view of it; and picking
     Parts,
     /// The four stages, beside lampshade
@@ -86,7 +89,7 @@ impl Args {
     }
 
     fn does(&self, work: &str) -> bool {
-        work.contains(&self.work)
+        self.work.iter().all(|part| work.contains(part))
     }
 }
 
@@ -117,11 +120,14 @@ fn main() -> anyhow::Result<()> {
         Suite::Gpu => gpu::suite(&args, drawings, &mut report)?,
         Suite::Start => gpu::start_suite(&args, drawings, &mut report)?,
         Suite::Cli => cli::suite(&args, &names, &mut report)?,
-        Suite::Svg => svg::suite(&args, &mut report)?,
+        Suite::Features => features::suite(&args, &mut report)?,
         Suite::Parts => parts::suite(&args, &mut report)?,
         Suite::Stages => stages::suite(&mut report)?,
         Suite::Cpu => cpu::suite(&args, drawings, &mut report)?,
     }
-    report::print_tables(&rows);
+    match args.suite {
+        Suite::Features => report::print_worst_first(&rows),
+        _ => report::print_tables(&rows),
+    }
     Ok(())
 }

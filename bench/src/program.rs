@@ -11,6 +11,8 @@ use tempfile::TempDir;
 use wait4::{ResUse, Wait4};
 
 use crate::Args;
+use crate::drawing::Moment;
+use crate::race::Runner;
 
 /// The first argument with which the benchmark only runs [`weigh`].
 pub(crate) const WEIGH: &str = "--weigh";
@@ -100,6 +102,16 @@ impl Job {
 
     pub(crate) fn png_bytes(&self) -> anyhow::Result<u64> {
         self.outputs.iter().map(|path| Ok(path.metadata()?.len())).sum()
+    }
+}
+
+impl Runner for Job {
+    fn frame(&mut self, _: &Moment) -> anyhow::Result<()> {
+        self.run()
+    }
+
+    fn pixels(&mut self) -> anyhow::Result<Vec<u8>> {
+        Ok(read_png(&self.outputs[0])?.into_raw())
     }
 }
 

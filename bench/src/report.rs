@@ -19,6 +19,11 @@ impl Row {
         }
     }
 
+    /// How many times as fast as `peer` it is.
+    pub(crate) fn ratio(&self, peer: &Self) -> Option<f64> {
+        Some(peer.value? / self.value?)
+    }
+
     pub(crate) fn print_tsv(&self) {
         println!("{}\t{}\t{}\t{}", self.scene, self.work, self.renderer, self.time());
     }
@@ -39,7 +44,7 @@ pub(crate) fn print_tables(rows: &[Row]) {
         println!("\n| `{work}` | {} | ratio |\n|{}", renderers.join(" | "), " --- |".repeat(renderers.len() + 2));
         let mut ratios: Vec<(bool, f64)> = Vec::new();
         for scene in rows.chunk_by(|a, b| a.scene == b.scene) {
-            let ratio: Option<f64> = scene.get(1).and_then(|peer| Some(peer.value? / scene[0].value?));
+            let ratio: Option<f64> = scene.get(1).and_then(|peer| scene[0].ratio(peer));
             ratios.extend(ratio.map(|ratio| (scene[0].real, ratio)));
             let times: Vec<String> = scene.iter().map(|row| row.time()).collect();
             println!(
@@ -58,6 +63,26 @@ pub(crate) fn print_tables(rows: &[Row]) {
             println!("\nIn all, {}'s are {:.3}× as large as {}'s.", renderers[0], total(0) / total(1), renderers[1]);
         }
     }
+}
+
+/// One Markdown table of rows that come in pairs, inkfold's and then a peer's. Wrong pictures lead.
+pub(crate) fn print_worst_first(rows: &[Row]) {
+    let mut pairs: Vec<&[Row; 2]> = rows.as_chunks().0.iter().collect();
+    let ratio = |[ours, peer]: &[Row; 2]| -> Option<f64> { ours.ratio(peer) };
+    pairs.sort_by(|a, b| ratio(a).unwrap_or(0.0).total_cmp(&ratio(b).unwrap_or(0.0)));
+    if !pairs.is_empty() {
+        println!("\n| case | work | inkfold | peer | its time | ratio |\n|{}", " --- |".repeat(6));
+    }
+    pairs.iter().for_each(|pair| println!("{}", pair_line(pair)));
+    for work in distinct(rows.iter().map(|row| row.work)) {
+        let own: Vec<f64> = pairs.iter().filter(|pair| pair[0].work == work).filter_map(|pair| ratio(pair)).collect();
+        print_summary(&format!("`{work}`"), &own);
+    }
+}
+
+pub(crate) fn pair_line([ours, peer]: &[Row; 2]) -> String {
+    let ratio: String = ours.ratio(peer).map_or(String::new(), |ratio| format!("{ratio:.2}×"));
+    format!("| {} | {} | {} | {} | {} | {ratio} |", ours.scene, ours.work, ours.time(), peer.renderer, peer.time())
 }
 
 fn print_summary(kind: &str, ratios: &[f64]) {

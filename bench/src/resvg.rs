@@ -2,7 +2,8 @@
 
 use std::fmt::Write;
 
-use inkfold::kurbo::{Affine, BezPath, Cap, Join, Shape, Stroke};
+use inkfold::Glyph;
+use inkfold::kurbo::{Affine, BezPath, Cap, Join, Rect, Shape, Stroke};
 use inkfold::peniko::color::Srgb;
 use inkfold::peniko::{Brush, BrushRef, Color, Extend, Fill, GradientKind};
 use inkfold::svg::{Options, parse_tree};
@@ -10,6 +11,7 @@ use resvg::tiny_skia::{self, Pixmap};
 
 use crate::drawing::{Call, Drawing, Moment, SIDE};
 use crate::race::Runner;
+use crate::rare::Rare;
 
 /// Only its rendering is timed, so it keeps the depths that it was made with.
 pub(crate) struct Resvg {
@@ -18,10 +20,16 @@ pub(crate) struct Resvg {
 }
 
 impl Resvg {
-    pub(crate) fn new(drawing: &Drawing, [width, height]: [u32; 2], moment: &Moment) -> anyhow::Result<Self> {
-        let pixmap: Pixmap =
+    pub(crate) fn new(drawing: &Drawing, size: [u32; 2], moment: &Moment) -> anyhow::Result<Self> {
+        Self::of_tree(parse_tree(svg_text(drawing, moment).as_bytes(), &Options::default())?.0, size)
+    }
+
+    pub(crate) fn of_tree(tree: resvg::usvg::Tree, [width, height]: [u32; 2]) -> anyhow::Result<Self> {
+        let mut pixmap: Pixmap =
             Pixmap::new(width, height).ok_or_else(|| anyhow::anyhow!("the size is too large for resvg"))?;
-        Ok(Self { tree: parse_tree(svg_text(drawing, moment).as_bytes(), &Options::default())?.0, pixmap })
+        // So that the first frame pays for no new pages.
+        pixmap.fill(tiny_skia::Color::WHITE);
+        Ok(Self { tree, pixmap })
     }
 }
 
@@ -67,8 +75,57 @@ fn write_call(svg: &mut String, drawing: &Drawing, call: &Call) -> std::fmt::Res
         }
         Call::PushLayer { opacity, .. } => format!(r#"<g opacity="{opacity}">"#),
         Call::PopClip | Call::PopLayer => "</g>".to_owned(),
+        Call::Rare(rare) => return write_rare(svg, drawing, rare),
     };
     svg.write_str(&text)
+}
+
+fn write_rare(svg: &mut String, drawing: &Drawing, rare: &Rare) -> std::fmt::Result {
+    let id: usize = svg.len();
+    let place = |rect: Rect| -> String {
+        format!(r#"x="{}" y="{}" width="{}" height="{}""#, rect.x0, rect.y0, rect.width(), rect.height())
+    };
+    let enclose = |svg: &mut String, tag: &str, attributes: String, calls: &[Call]| -> std::fmt::Result {
+        write!(svg, "<{tag} {attributes}>")?;
+        calls.iter().try_for_each(|call| write_call(svg, drawing, call))?;
+        write!(svg, "</{tag}>")
+    };
+    match rare {
+        Rare::Svg(markup) => svg.write_str(markup),
+        Rare::PushRectClip(rect) => {
+            write!(svg, r#"<clipPath id="i{id}"><rect {}/></clipPath><g clip-path="url(#i{id})">"#, place(*rect))
+        }
+        Rare::Blended { mode, call, .. } => {
+            enclose(svg, "g", format!(r#"style="mix-blend-mode:{}""#, keyword(&mode.mix)), std::slice::from_ref(call))
+        }
+        Rare::Masked { kind, bounds, content, mask } => {
+            let region: String = format!(r#"maskUnits="userSpaceOnUse" {}"#, place(*bounds));
+            enclose(svg, "mask", format!(r#"id="i{id}" mask-type="{}" {region}"#, keyword(kind)), mask)?;
+            enclose(svg, "g", format!(r#"mask="url(#i{id})""#), content)
+        }
+        Rare::Filtered { transform, call, .. } => {
+            let attributes: String = format!(r#"transform="{}" filter="url(#filter)""#, matrix(*transform));
+            enclose(svg, "g", attributes, std::slice::from_ref(call))
+        }
+        Rare::Image { transform, .. } => write!(svg, r##"<use href="#image" transform="{}"/>"##, matrix(*transform)),
+        Rare::Shadow { rect, radius, sigma, color } => write!(
+            svg,
+            r#"<filter id="i{id}" filterUnits="userSpaceOnUse" {} color-interpolation-filters="sRGB">
+            <feGaussianBlur stdDeviation="{sigma}"/></filter><rect {} rx="{radius}" fill="{}" filter="url(#i{id})"/>"#,
+            place(rect.inflate(3.0 * sigma, 3.0 * sigma)),
+            place(*rect),
+            css(*color),
+        ),
+        Rare::Text { text, size, color, glyphs, .. } => {
+            let (Glyph { x, y, .. }, fill): (Glyph, String) = (glyphs[0], css(*color));
+            write!(svg, r#"<text x="{x}" y="{y}" font-family="Hack" font-size="{size}" fill="{fill}">{text}</text>"#)
+        }
+    }
+}
+
+/// SVG's word for a variant whose name is one word.
+fn keyword(variant: &dyn std::fmt::Debug) -> String {
+    format!("{variant:?}").to_lowercase()
 }
 
 /// Defines a gradient if need be, and returns the paint's value.
@@ -76,7 +133,7 @@ fn write_paint(svg: &mut String, brush: BrushRef<'_>, transform: Option<Affine>)
     let gradient = match brush {
         Brush::Solid(color) => return Ok(css(color)),
         Brush::Gradient(gradient) => gradient,
-        Brush::Image(_) => unreachable!("drawings have no images"),
+        Brush::Image(_) => unreachable!("images are rare calls"),
     };
     let (tag, position): (&str, String) = match gradient.kind {
         GradientKind::Linear(at) => (
@@ -91,7 +148,7 @@ fn write_paint(svg: &mut String, brush: BrushRef<'_>, transform: Option<Affine>)
                 format!(r#"{focus} cx="{}" cy="{}" r="{}""#, at.end_center.x, at.end_center.y, at.end_radius),
             )
         }
-        GradientKind::Sweep(_) => unreachable!("drawings have no sweeps"),
+        GradientKind::Sweep(_) => unreachable!("SVG has no sweeps"),
     };
     let spread: &str = match gradient.extend {
         Extend::Pad => "pad",
@@ -111,14 +168,13 @@ fn write_paint(svg: &mut String, brush: BrushRef<'_>, transform: Option<Affine>)
 }
 
 fn stroke_style(stroke: &Stroke) -> String {
-    let name = |value: &dyn std::fmt::Debug| -> String { format!("{value:?}").to_lowercase() };
     let (cap, join): (Cap, Join) = (stroke.start_cap, stroke.join);
     let dashes: Vec<String> = stroke.dash_pattern.iter().map(f64::to_string).collect();
     format!(
         r#"stroke-width="{}" stroke-linecap="{}" stroke-linejoin="{}" stroke-miterlimit="{}" stroke-dasharray="{}" stroke-dashoffset="{}""#,
         stroke.width,
-        name(&cap),
-        name(&join),
+        keyword(&cap),
+        keyword(&join),
         stroke.miter_limit,
         if dashes.is_empty() { "none".to_owned() } else { dashes.join(" ") },
         stroke.dash_offset,
