@@ -25,6 +25,7 @@ pub(super) enum Field {
     Picking,
 }
 
+/// A name, who takes part, how much is drawn, and how.
 pub(super) struct Feature(pub(super) &'static str, pub(super) Field, pub(super) Load, pub(super) fn(&mut Sketch));
 
 #[rustfmt::skip]
@@ -35,7 +36,7 @@ pub(super) const FEATURES: &[Feature] = &[
     Feature("paint-radial", All, LIGHT, |s| s.gradients(|at| Gradient::new_radial(at.center, at.radius as f32))),
     Feature("paint-two-point", All, LIGHT, |s| s.gradients(two_point)),
     Feature("paint-sweep", NoSvg, LIGHT, |s| s.gradients(|at| Gradient::new_sweep(at.center, 0.0, TAU))),
-    Feature("stroke-thin", All, LIGHT, |s| s.strokes(curve, pen(s.pixel))),
+    Feature("stroke-thin", All, LIGHT, |s| s.strokes(curve, pen(s.pixel / 2.0))),
     Feature("stroke-wide", All, LIGHT, |s| s.strokes(curve, pen(s.radius / 2.0))),
     Feature("join-miter", All, LIGHT, |s| s.strokes(zigzag, pen(s.radius / 4.0).with_join(Join::Miter))),
     Feature("join-round", All, LIGHT, |s| s.strokes(zigzag, pen(s.radius / 4.0).with_join(Join::Round))),
@@ -66,7 +67,7 @@ pub(super) const FEATURES: &[Feature] = &[
     Feature("filter-blur", NoVello, HEAVY, |s| s.filters(r#"<feGaussianBlur stdDeviation="1.3"/>"#, Some(BLUR))),
     Feature("filter-drop-shadow", NoVello, HEAVY, |s| s.filters(r#"<feDropShadow dx="1" dy="1" stdDeviation="1"/>"#, Some(SHADOW))),
     Feature("filter-offset", NoVello, HEAVY, |s| s.filters(r#"<feOffset dx="3" dy="2"/>"#, Some(OFFSET))),
-    Feature("filter-flood", NoVello, HEAVY, |s| s.filters(r#"<feFlood x="-8" y="-8" width="16" height="16"/>"#, Some(FLOOD))),
+    Feature("filter-flood", NoVello, HEAVY, |s| s.filters(r#"<feFlood x="-5" y="-5" width="10" height="10"/>"#, Some(FLOOD))),
     Feature("filter-blend", SvgOnly, HEAVY, |s| s.filters(r#"<feBlend in2="SourceGraphic" mode="multiply"/>"#, None)),
     Feature("filter-color-matrix", SvgOnly, HEAVY, |s| s.filters(r#"<feColorMatrix type="hueRotate" values="70"/>"#, None)),
     Feature("filter-component-transfer", SvgOnly, HEAVY, |s| s.filters(TRANSFER, None)),

@@ -91,12 +91,13 @@ impl Contest<'_> {
 
         let result = |(entry, time): (&Entry<'_>, anyhow::Result<f64>)| -> Row {
             let Entry { renderer, work, .. } = *entry;
-            let value = time.map_err(|error| eprintln!("{} {work} {renderer}: {error:#}", self.name)).ok();
+            let value = time.map_err(|error| eprintln!("{}: {error:#}", self.label(entry))).ok();
             Row { scene: self.name.to_owned(), real: self.real, work, renderer, value }
         };
         let (ours, peers): (Vec<Row>, Vec<Row>) =
             entries.iter().zip(times).map(result).partition(|row| row.renderer == "inkfold");
         let with_peer = |ours: Row| -> Option<[Row; 2]> {
+            // The bits of positive floats sort as the floats do.
             let rank = |peer: &Row| (peer.value.is_none(), peer.work != ours.work, peer.value.map(f64::to_bits));
             let eligible = peers.iter().filter(|peer| peer.work != "gpu" || ours.work == "gpu");
             let peer: &Row = eligible.min_by_key(|peer| rank(peer))?;
@@ -106,9 +107,13 @@ impl Contest<'_> {
         ours.into_iter().filter_map(with_peer).collect()
     }
 
+    fn label(&self, entry: &Entry<'_>) -> String {
+        format!("{}-{}-{}", self.name, if entry.work.is_empty() { "cpu" } else { entry.work }, entry.renderer)
+    }
+
     /// The time of an entry's first run, if its picture matches that of any other renderer.
     fn check(&self, index: usize, entries: &[Entry<'_>], openings: &[Opening]) -> anyhow::Result<f64> {
-        let Entry { renderer, work, .. } = entries[index];
+        let renderer: &str = entries[index].renderer;
         let (time, own) = openings[index].as_ref().map_err(|error| anyhow!("{error:#}"))?;
         let others = entries.iter().zip(openings).filter(|(other, _)| other.renderer != renderer);
         let mut others = others.filter_map(|(_, opening)| Some(&opening.as_ref().ok()?.1));
@@ -120,7 +125,7 @@ impl Contest<'_> {
         while let Some(other) = others.next().filter(|_| least > MOST_WRONG) {
             least = least.min(wrong_share(own, other, width as usize));
         }
-        verdict(least, own, width, &format!("{}-{work}-{renderer}", self.name), self.args)
+        verdict(least, own, width, &self.label(&entries[index]), self.args)
             .map_err(|error| anyhow!("{error}, after {time:.3} ms"))?;
         Ok(*time)
     }

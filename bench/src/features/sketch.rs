@@ -25,7 +25,7 @@ pub(super) const FONT: &[u8] = epaint_default_fonts::HACK_REGULAR;
 pub(super) const SMALL: u32 = 64;
 const SQUARE: Rect = Rect::new(0.0, 0.0, SIDE, SIDE);
 const FEW: usize = 4;
-/// The radius of what is filtered, in its own units. The filter's region reaches 14.
+/// The radius of what is filtered, in its own units. The filter's region reaches 15.
 const FILTERED_RADIUS: f64 = 10.0;
 
 /// How much of a feature a large picture holds, so that resvg takes under a second.
@@ -70,6 +70,14 @@ impl Sketch {
     fn each<C: IntoIterator<Item: Into<Call>>>(&mut self, mut element: impl FnMut(Circle, &mut Rng) -> C) {
         let calls = self.spots.iter().flat_map(|&spot| element(spot, &mut self.rng));
         self.drawing.calls.extend(calls.map(Into::into));
+    }
+
+    /// Puts the spots on whole pixels, for features whose edges resvg rounds to them.
+    fn snap(&mut self) {
+        let snap = |length: f64| -> f64 { (length / self.pixel).round() * self.pixel };
+        for spot in &mut self.spots {
+            *spot = Circle::new((snap(spot.center.x), snap(spot.center.y)), snap(spot.radius));
+        }
     }
 
     fn define(&mut self, markup: &str) {
@@ -169,6 +177,7 @@ impl Sketch {
         let brush: ImageBrush = self.define_image(quality, zoom);
         let sparse =
             vello_cpu::Image { image: ImageSource::from_peniko_image_data(&brush.image), sampler: brush.sampler };
+        self.snap();
         let half: f64 = f64::from(brush.image.width) / 2.0;
         self.each(|spot, _| {
             let centred: Affine = Affine::translate((-half, -half)).then_scale(spot.radius / half).then_rotate(angle);
@@ -200,23 +209,24 @@ impl Sketch {
         });
     }
 
-    /// The length of a filter's unit.
+    /// The length of a filter's unit. Five of them are whole pixels.
     pub(super) fn filter_scale(&self) -> f64 {
-        self.radius / FILTERED_RADIUS
+        (self.radius / self.pixel / 2.0).round() * 2.0 * self.pixel / FILTERED_RADIUS
     }
 
     /// `sparse` is `primitives` for vello_cpu, which has only sRGB. The others keep SVG's default.
     pub(super) fn filters(&mut self, primitives: &str, sparse: Option<FilterPrimitive>) {
         let space: &str = if sparse.is_some() { "sRGB" } else { "linearRGB" };
         self.define(&format!(
-            r#"<filter id="filter" filterUnits="userSpaceOnUse" x="-14" y="-14" width="28" height="28"
+            r#"<filter id="filter" filterUnits="userSpaceOnUse" x="-15" y="-15" width="30" height="30"
             color-interpolation-filters="{space}">{primitives}</filter>"#
         ));
         let sparse: Option<(Filter, Option<BezPath>)> = sparse.map(|primitive| {
             // It has no subregions, and only a flood needs one.
             let floods: bool = matches!(primitive, FilterPrimitive::Flood { .. });
-            (Filter::from_primitive(primitive), floods.then(|| Rect::new(-8.0, -8.0, 8.0, 8.0).to_path(0.1)))
+            (Filter::from_primitive(primitive), floods.then(|| Rect::new(-5.0, -5.0, 5.0, 5.0).to_path(0.1)))
         });
+        self.snap();
         let (scale, disc) = (Affine::scale(self.filter_scale()), Circle::new(Point::ZERO, FILTERED_RADIUS));
         self.each(|spot, rng| {
             let call: Call = shaded(Gradient::new_linear((-8.0, -6.0), (8.0, 6.0)), disc, rng);
