@@ -18,7 +18,7 @@ const SLACK: u8 = 16;
 /// The share of pixels that may do so.
 pub(crate) const MOST_WRONG: f64 = 0.001;
 /// Pixels that are passed over together. With one more at each end, they fill whole vectors.
-const SPAN: usize = 30;
+const SPAN: usize = 14;
 /// The fine reference has at least four samples along a pixel's side, and about these along its own.
 const FINE_SIDE: usize = 6400;
 
@@ -97,28 +97,44 @@ pub(crate) fn wrong_share(a: &[u8], b: &[u8], width: usize) -> f64 {
     if a.len() != b.len() {
         return 1.0;
     }
-    let height: usize = a.len() / (4 * width);
-    let near = |at: usize, end: usize| -> [usize; 3] { [at.saturating_sub(1), at, (at + 1).min(end - 1)] };
-    let around = |[x, y]: [usize; 2]| near(y, height).into_iter().flat_map(move |y| near(x, width).map(|x| [x, y]));
-    let soft = |pixels: &[u8], at: [usize; 2], channel: usize| -> u32 {
-        around(at).map(|[x, y]| u32::from(pixels[4 * (y * width + x) + channel])).sum::<u32>() / 9
-    };
-    let strays = |own: &[u8], other: &[u8], at: [usize; 2], channel: usize| -> bool {
-        let (level, slack): (u32, u32) = (soft(own, at, channel), SLACK.into());
-        let others = || std::iter::once(at).chain(around(at)).map(|at| soft(other, at, channel));
-        others().all(|other| other > level + slack) || others().all(|other| other + slack < level)
-    };
-    let is_wrong = |&at: &[usize; 2]| (0..4).any(|channel| strays(a, b, at, channel) || strays(b, a, at, channel));
+    let (height, spans): (usize, usize) = (a.len() / (4 * width), width.div_ceil(SPAN));
     // Where no level nearby differs by more than the slack, no mean does.
-    let is_suspect = |left: usize, y: usize| -> bool {
-        near(y, height).into_iter().any(|y| {
-            let span = 4 * (y * width + left.saturating_sub(1))..4 * (y * width + (left + SPAN + 1).min(width));
-            a[span.clone()].iter().zip(&b[span]).fold(0, |most, (a, &b)| a.abs_diff(b).max(most)) > SLACK
-        })
+    let differs = |index: usize| -> bool {
+        let (row, left): (usize, usize) = (index / spans * width, index % spans * SPAN);
+        let span = 4 * (row + left.saturating_sub(1))..4 * (row + (left + SPAN + 1).min(width));
+        a[span.clone()].iter().zip(&b[span]).fold(0, |most, (a, &b)| a.abs_diff(b).max(most)) > SLACK
+    };
+    let differing: Vec<bool> = (0..height * spans).into_par_iter().map(differs).collect();
+    let pictures: [&[[u8; 4]]; 2] = [a.as_chunks().0, b.as_chunks().0];
+    let soft = |x: usize, y: usize| -> [[u8; 4]; 2] {
+        let mut sums: [[u16; 4]; 2] = [[0; 4]; 2];
+        for y in near(y, height) {
+            for x in near(x, width) {
+                for (sums, pixels) in sums.iter_mut().zip(pictures) {
+                    sums.iter_mut().zip(pixels[y * width + x]).for_each(|(sum, level)| *sum += u16::from(level));
+                }
+            }
+        }
+        sums.map(|sums| sums.map(|sum| (sum / 9) as u8))
+    };
+    let is_wrong = |x: usize, y: usize| -> bool {
+        let own: [[u8; 4]; 2] = soft(x, y);
+        let strays = |side: usize, channel: usize| -> bool {
+            let others = near(y, height).map(|y| near(x, width).map(|x| soft(x, y)[1 - side][channel]));
+            let (level, others): (u8, &[u8]) = (own[side][channel], others.as_flattened());
+            others.iter().all(|other| other.saturating_sub(SLACK) > level)
+                || others.iter().all(|other| other.saturating_add(SLACK) < level)
+        };
+        (0..4).any(|at| own[0][at].abs_diff(own[1][at]) > SLACK && (strays(0, at) || strays(1, at)))
     };
     let wrong_in_row = |y: usize| -> usize {
-        let suspects = (0..width).step_by(SPAN).filter(|&left| is_suspect(left, y));
-        suspects.flat_map(|left| left..(left + SPAN).min(width)).map(|x| [x, y]).filter(is_wrong).count()
+        let suspects = (0..spans).filter(|span| near(y, height).iter().any(|y| differing[y * spans + span]));
+        suspects.map(|span| (span * SPAN..(span * SPAN + SPAN).min(width)).filter(|&x| is_wrong(x, y)).count()).sum()
     };
     (0..height).into_par_iter().map(wrong_in_row).sum::<usize>() as f64 / (width * height) as f64
+}
+
+/// A place and its neighbours, below `end`.
+fn near(at: usize, end: usize) -> [usize; 3] {
+    [at.saturating_sub(1), at, (at + 1).min(end - 1)]
 }

@@ -8,7 +8,7 @@ use inkfold::peniko::{Color, Compose, Gradient, ImageQuality, Mix};
 use vello_cpu::filter_effects::{EdgeMode, FilterPrimitive};
 
 use self::Field::{All, NoSvg, NoVello, Picking, SvgOnly};
-use super::sketch::{HEAVY, LAYERED, LIGHT, Load, Sketch, curve, spokes, zigzag};
+use super::sketch::{HEAVY, LIGHT, Load, MEDIUM, Sketch, curve, spokes, zigzag};
 use crate::generated::clip;
 use crate::rare::Rare;
 
@@ -32,10 +32,10 @@ pub(super) struct Feature(pub(super) &'static str, pub(super) Field, pub(super) 
 pub(super) const FEATURES: &[Feature] = &[
     Feature("paint-solid", All, LIGHT, |s| s.discs(255)),
     Feature("paint-translucent", All, LIGHT, |s| s.discs(128)),
-    Feature("paint-linear", All, LIGHT, |s| s.gradients(|at| Gradient::new_linear(at.center - aside(at), at.center + aside(at)))),
-    Feature("paint-radial", All, LIGHT, |s| s.gradients(|at| Gradient::new_radial(at.center, at.radius as f32))),
-    Feature("paint-two-point", All, LIGHT, |s| s.gradients(two_point)),
-    Feature("paint-sweep", NoSvg, LIGHT, |s| s.gradients(|at| Gradient::new_sweep(at.center, 0.0, TAU))),
+    Feature("paint-linear", All, MEDIUM, |s| s.gradients(|at| Gradient::new_linear(at.center - aside(at), at.center + aside(at)))),
+    Feature("paint-radial", All, MEDIUM, |s| s.gradients(|at| Gradient::new_radial(at.center, at.radius as f32))),
+    Feature("paint-two-point", All, MEDIUM, |s| s.gradients(two_point)),
+    Feature("paint-sweep", NoSvg, MEDIUM, |s| s.gradients(|at| Gradient::new_sweep(at.center, 0.0, TAU))),
     Feature("stroke-thin", All, LIGHT, |s| s.strokes(curve, pen(s.pixel / 2.0))),
     Feature("stroke-wide", All, LIGHT, |s| s.strokes(curve, pen(s.radius / 2.0))),
     Feature("join-miter", All, LIGHT, |s| s.strokes(zigzag, pen(s.radius / 4.0).with_join(Join::Miter))),
@@ -45,23 +45,23 @@ pub(super) const FEATURES: &[Feature] = &[
     Feature("cap-round", All, LIGHT, |s| s.strokes(spokes, pen(s.radius / 4.0).with_caps(Cap::Round))),
     Feature("cap-square", All, LIGHT, |s| s.strokes(spokes, pen(s.radius / 4.0).with_caps(Cap::Square))),
     Feature("dashes", All, LIGHT, |s| s.strokes(curve, pen(2.0 * s.pixel).with_dashes(0.0, [5.0 * s.pixel, 3.0 * s.pixel]))),
-    Feature("clip-rect", All, LAYERED, |s| s.clips(|at| Rare::PushRectClip(at.bounding_box()).into())),
-    Feature("clip-path", All, LAYERED, |s| s.clips(clip)),
-    Feature("opacity", All, LAYERED, Sketch::layers),
-    Feature("blend-multiply", All, LAYERED, |s| s.blends(Mix::Multiply.into())),
-    Feature("blend-hue", All, LAYERED, |s| s.blends(Mix::Hue.into())),
-    Feature("blend-xor", NoSvg, LAYERED, |s| s.blends(Compose::Xor.into())),
-    Feature("mask-alpha", All, LAYERED, |s| s.mask(MaskKind::Alpha)),
-    Feature("mask-luminance", All, LAYERED, |s| s.mask(MaskKind::Luminance)),
-    Feature("mask-each", All, LAYERED, Sketch::masks),
-    Feature("pattern", SvgOnly, LAYERED, Sketch::patterns),
-    Feature("image-nearest", All, LAYERED, |s| s.images(ImageQuality::Low, 2.5, 0.0)),
-    Feature("image-bilinear", All, LAYERED, |s| s.images(ImageQuality::Medium, 2.5, 0.0)),
-    Feature("image-bicubic", All, LAYERED, |s| s.images(ImageQuality::High, 2.5, 0.0)),
+    Feature("clip-rect", All, MEDIUM, |s| s.clips(|at| Rare::PushRectClip(at.bounding_box()).into())),
+    Feature("clip-path", All, MEDIUM, |s| s.clips(clip)),
+    Feature("opacity", All, MEDIUM, Sketch::layers),
+    Feature("blend-multiply", All, MEDIUM, |s| s.blends(Mix::Multiply.into())),
+    Feature("blend-hue", All, MEDIUM, |s| s.blends(Mix::Hue.into())),
+    Feature("blend-xor", NoSvg, MEDIUM, |s| s.blends(Compose::Xor.into())),
+    Feature("mask-alpha", All, MEDIUM, |s| s.mask(MaskKind::Alpha)),
+    Feature("mask-luminance", All, MEDIUM, |s| s.mask(MaskKind::Luminance)),
+    Feature("mask-each", All, MEDIUM, Sketch::masks),
+    Feature("pattern", SvgOnly, MEDIUM, Sketch::patterns),
+    Feature("image-nearest", All, MEDIUM, |s| s.images(ImageQuality::Low, 2.5, 0.0)),
+    Feature("image-bilinear", All, MEDIUM, |s| s.images(ImageQuality::Medium, 2.5, 0.0)),
+    Feature("image-bicubic", All, MEDIUM, |s| s.images(ImageQuality::High, 2.5, 0.0)),
     Feature("image-reduced", All, HEAVY, |s| s.images(ImageQuality::Medium, 0.3, 0.0)),
-    Feature("image-rotated", All, LAYERED, |s| s.images(ImageQuality::Medium, 1.5, 0.5)),
+    Feature("image-rotated", All, MEDIUM, |s| s.images(ImageQuality::Medium, 1.5, 0.5)),
     Feature("box-shadow", All, HEAVY, Sketch::shadows),
-    Feature("glyphs", All, LAYERED, Sketch::text),
+    Feature("glyphs", All, MEDIUM, Sketch::text),
     Feature("depth", NoSvg, LIGHT, Sketch::depths),
     Feature("picking", Picking, LIGHT, |s| s.discs(255)),
     Feature("filter-blur", NoVello, HEAVY, |s| s.filters(r#"<feGaussianBlur stdDeviation="1.3"/>"#, Some(BLUR))),
@@ -98,8 +98,10 @@ const FLOOD: FilterPrimitive = FilterPrimitive::Flood { color: Color::BLACK };
 const TRANSFER: &str = r#"<feComponentTransfer><feFuncR type="gamma" exponent="2"/>
     <feFuncG type="table" tableValues="1 0.4 0.2"/><feFuncB type="linear" slope="0.5"/></feComponentTransfer>"#;
 const COMPOSITE: &str = r#"<feComposite in2="SourceAlpha" operator="arithmetic" k1="0.2" k2="0.5" k3="0.3"/>"#;
-const DIFFUSE: &str = r#"<feDiffuseLighting><feDistantLight azimuth="40" elevation="50"/></feDiffuseLighting>"#;
-const SPECULAR: &str = r#"<feSpecularLighting specularExponent="8" lighting-color="teal">
+/// The relief is all but flat, since resvg scales its height with the view and inkfold does not.
+const DIFFUSE: &str = r#"<feDiffuseLighting surfaceScale="0.005">
+    <feDistantLight azimuth="40" elevation="50"/></feDiffuseLighting>"#;
+const SPECULAR: &str = r#"<feSpecularLighting surfaceScale="0.005" specularExponent="8" lighting-color="teal">
     <fePointLight x="-5" y="-5" z="20"/></feSpecularLighting>"#;
 const DISPLACEMENT: &str =
     r#"<feDisplacementMap in2="SourceGraphic" scale="3" xChannelSelector="R" yChannelSelector="G"/>"#;

@@ -37,7 +37,7 @@ pub(super) struct Load {
 }
 
 pub(super) const LIGHT: Load = Load { many: 4000, radius: 0.18 };
-pub(super) const LAYERED: Load = Load { many: 1200, radius: 0.12 };
+pub(super) const MEDIUM: Load = Load { many: 1200, radius: 0.12 };
 pub(super) const HEAVY: Load = Load { many: 250, radius: 0.06 };
 
 pub(super) struct Sketch {
