@@ -12,7 +12,7 @@ use inkfold::{Antialias, image};
 use super::catalog::{Feature, Field};
 use super::contest::{Contest, Entry, Opening, open};
 use super::sketch::{SMALL, Sketch};
-use super::{FONT_FILE, Graphics, Rig, picking};
+use super::{FONT_FILE, Graphics, Rig, golden, picking};
 use crate::drawing::{Drawing, Moment, name_of};
 use crate::program::{Job, Programs};
 use crate::report::Row;
@@ -131,10 +131,10 @@ impl<'a> Case<'a> {
         Contest { name: &self.drawing.name, real: self.drawing.real, moment: &self.moment, width, args }
     }
 
-    pub(super) fn race(mut self, rig: &Rig<'_>) -> Vec<[Row; 2]> {
+    pub(super) fn race(mut self, rig: &Rig<'_>) -> anyhow::Result<Vec<[Row; 2]>> {
         let mut rows: Vec<[Row; 2]> = match self.field {
             _ if !self.subject.uses_library(rig.args) => Vec::new(),
-            // Work that draws nothing, such as the golden comparison, has a `Field` and an arm like this.
+            Field::Golden => golden::race(&self, rig)?,
             Field::Picking => picking::race(&self, rig),
             Field::All | Field::NoSvg | Field::NoVello | Field::SvgOnly => self.race_libraries(rig),
         };
@@ -144,7 +144,7 @@ impl<'a> Case<'a> {
                 [Entry::new("inkfold", "program", ours), Entry::new("resvg", "program", theirs).opened(opening)];
             rows.extend(self.contest(Some(width), rig.args).run(entries.into()));
         }
-        rows
+        Ok(rows)
     }
 
     fn race_libraries(&mut self, Rig { args, graphics }: &Rig<'_>) -> Vec<[Row; 2]> {

@@ -7,7 +7,7 @@ use inkfold::kurbo::{Cap, Circle, Join, Shape, Stroke, Vec2};
 use inkfold::peniko::{Color, Compose, Gradient, ImageQuality, Mix};
 use vello_cpu::filter_effects::{EdgeMode, FilterPrimitive};
 
-use self::Field::{All, NoSvg, NoVello, Picking, SvgOnly};
+use self::Field::{All, Golden, NoSvg, NoVello, Picking, SvgOnly};
 use super::sketch::{HEAVY, LIGHT, Load, MEDIUM, Sketch, curve, spokes, zigzag};
 use crate::generated::clip;
 use crate::rare::Rare;
@@ -23,6 +23,8 @@ pub(super) enum Field {
     SvgOnly,
     /// Nothing is drawn.
     Picking,
+    /// The picture is compared with a stored one.
+    Golden,
 }
 
 /// A name, who takes part, how much is drawn, and how.
@@ -64,6 +66,7 @@ pub(super) const FEATURES: &[Feature] = &[
     Feature("glyphs", All, MEDIUM, Sketch::text),
     Feature("depth", NoSvg, LIGHT, Sketch::depths),
     Feature("picking", Picking, LIGHT, |s| s.discs(255)),
+    Feature("golden", Golden, LIGHT, |s| s.discs(128)),
     Feature("filter-blur", NoVello, HEAVY, |s| s.filters(r#"<feGaussianBlur stdDeviation="1.3"/>"#, Some(BLUR))),
     Feature("filter-drop-shadow", NoVello, HEAVY, |s| s.filters(r#"<feDropShadow dx="1" dy="1" stdDeviation="1"/>"#, Some(SHADOW))),
     Feature("filter-offset", NoVello, HEAVY, |s| s.filters(r#"<feOffset dx="3" dy="2"/>"#, Some(OFFSET))),

@@ -7,6 +7,7 @@
 mod case;
 mod catalog;
 mod contest;
+mod golden;
 mod picking;
 mod sketch;
 
@@ -66,7 +67,7 @@ pub(crate) fn suite(args: &Args, report: &mut dyn FnMut(Row)) -> anyhow::Result<
             threads.into_iter().map(|thread| thread.join().expect("panics are caught")).collect()
         });
         for (subject, case) in batch.iter().zip(cases) {
-            let pairs = guarded(|| Ok(case?.race(&rig))).map_err(|error| eprintln!("{}: {error:#}", subject.name()));
+            let pairs = guarded(|| case?.race(&rig)).map_err(|error| eprintln!("{}: {error:#}", subject.name()));
             for pair in pairs.unwrap_or_default() {
                 if !args.tsv {
                     eprintln!("{}", pair_line(&pair));
