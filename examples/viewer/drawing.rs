@@ -58,8 +58,13 @@ impl Canvas for Drawing {
     }
 
     /// An invisible shape on top takes the pointer.
-    fn note_outline(&mut self, transform: Affine, path: &[PathEl]) {
-        self.fill(Fill::NonZero, transform, &Paint { brush: Color::TRANSPARENT.into(), transform: None }, path);
+    fn note_outline(&mut self, transform: Affine, outline: impl FnOnce() -> BezPath) {
+        self.fill(
+            Fill::NonZero,
+            transform,
+            &Paint { brush: Color::TRANSPARENT.into(), transform: None },
+            outline().elements(),
+        );
     }
 
     fn as_scene(&mut self) -> Option<&mut Scene> {

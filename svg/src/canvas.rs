@@ -1,7 +1,7 @@
 //! What an SVG is drawn into.
 
 use inkfold_encoding::Scene;
-use inkfold_encoding::kurbo::{Affine, PathEl, Stroke};
+use inkfold_encoding::kurbo::{Affine, BezPath, PathEl, Stroke};
 use inkfold_encoding::peniko::{Brush, Fill};
 
 /// A brush, with the transform from its space to the path's.
@@ -28,7 +28,7 @@ pub trait Canvas {
 
     /// Gives the outline of glyphs, an image, a pattern or a group with effects that has just gone
     /// straight to the scene: a pattern's shape, and the others' boxes.
-    fn note_outline(&mut self, _transform: Affine, _path: &[PathEl]) {}
+    fn note_outline(&mut self, _transform: Affine, _outline: impl FnOnce() -> BezPath) {}
 
     /// The scene behind it, for all that needs more than these calls. Without one, images and patterns
     /// are left out, and so are masks, filters, blend modes and clips of several shapes, but not what they

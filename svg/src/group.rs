@@ -22,7 +22,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
             clip.is_some() || group.mask().is_some() || !group.filters().is_empty() || blends(group);
         if let Some(scene) = self.canvas.as_scene().filter(|_| has_effects) {
             Walker { canvas: scene, shared: self.shared }.group_with_effects(group, transform, opacity, clip);
-            return group.bounding_box().into_iter().for_each(|bounds| self.note_box(transform, bounds));
+            return self.note_box(transform, || group.bounding_box());
         }
         let isolates: bool = group.should_isolate() && holds_blending(group);
         if !isolates && (opacity == 1.0 || is_one_draw(group)) {
@@ -64,7 +64,9 @@ impl Walker<'_, '_, Scene> {
             self.canvas.draw_filtered(&content, filter, transform);
         }
         // A plot may mask thousands of marks with one map. The margin is for the marks' edge pixels.
-        let window: Option<Rect> = (group.layer_bounding_box())
+        let window: Option<Rect> = (clip.is_some() || group.mask().is_some())
+            .then(|| group.layer_bounding_box())
+            .flatten()
             .map(|content| transform.transform_rect_bbox(rect(content.to_rect())))
             .map(|content| content.inflate(content.width() / 8.0, content.height() / 8.0));
         let outer: Option<Rect> = std::mem::replace(&mut self.shared.window, window);

@@ -25,7 +25,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
         if opacity < 1.0 || self.instance_glyphs(text, transform).is_none() {
             self.group(text.flattened(), transform * affine(text.flattened().transform()), opacity, false);
         } else {
-            self.note_box(transform, text.bounding_box());
+            self.note_box(transform, || Some(text.bounding_box()));
         }
     }
 

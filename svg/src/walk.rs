@@ -63,11 +63,12 @@ impl Shared<'_> {
         scene.into()
     }
 
-    /// Tells whether a child of a group under `transform` can reach the window.
+    /// Tells whether a child of a group under `transform` can reach the window. Without one it asks for
+    /// no box, since usvg strokes a path to find that.
     pub(crate) fn sight(&self, transform: Affine) -> impl Fn(&&Node) -> bool + use<> {
         let window: Option<Rect> =
             self.window.map(|window| transform.inverse().transform_rect_bbox(window)).filter(Rect::is_finite);
-        move |node| window.zip(reach_of(node)).is_none_or(|(window, reach)| window.overlaps(reach))
+        move |node| window.is_none_or(|window| reach_of(node).is_none_or(|reach| window.overlaps(reach)))
     }
 
     /// The part for `root`, made once however often it is used.
@@ -112,7 +113,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
                     Node::Text(text) => self.text(text, transform, opacity),
                     Node::Image(image) => {
                         self.image(image, transform, opacity);
-                        self.note_box(transform, image.bounding_box());
+                        self.note_box(transform, || Some(image.bounding_box()));
                     }
                 }
             }
@@ -129,10 +130,8 @@ impl<C: Canvas> Walker<'_, '_, C> {
         }
     }
 
-    pub(crate) fn note_box(&mut self, transform: Affine, bounds: usvg::Rect) {
-        self.shared.elements.clear();
-        self.shared.elements.extend(rect(bounds).path_elements(0.0));
-        self.canvas.note_outline(transform, &self.shared.elements);
+    pub(crate) fn note_box(&mut self, transform: Affine, bounds: impl FnOnce() -> Option<usvg::Rect>) {
+        self.canvas.note_outline(transform, || bounds().map(|bounds| rect(bounds).to_path(0.0)).unwrap_or_default());
     }
 
     fn path(&mut self, path: &usvg::Path, transform: Affine, opacity: f32) {
@@ -156,7 +155,7 @@ impl<C: Canvas> Walker<'_, '_, C> {
                     Some(pen) => scene.stroke(&pen, transform, &pattern, Some(placed), &elements),
                     None => scene.fill(fill_rule, transform, &pattern, Some(placed), &elements),
                 };
-                self.canvas.note_outline(transform, elements);
+                self.canvas.note_outline(transform, || elements.iter().copied().collect());
             } else if let Some(paint) = paint(source, opacity) {
                 match pen {
                     Some(pen) => self.canvas.stroke(&pen, transform, &paint, elements),
