@@ -14,11 +14,12 @@ use crate::report::Row;
 use crate::resvg::svg_text;
 use crate::{Args, generated};
 
-const PACE: Pace = Pace { turns: 5, turn: Duration::from_millis(100), enough: Duration::from_secs(3) };
+const PACE: Pace = Pace { turns: 3, turn: Duration::from_millis(100), enough: Duration::from_secs(3) };
 const BATCH_SIZE: [u32; 2] = [256, 256];
-const FILE_WORKS: [&str; 3] = ["program", "png-bytes", "peak-mib"];
+/// A program writes into an empty folder, and then over its own files, which is slow on some file systems.
+const FILE_WORKS: [&str; 4] = ["program", "program-again", "png-bytes", "peak-mib"];
 /// resvg's peak is that of one of its processes.
-const BATCH_WORKS: [&str; 3] = ["batch", "batch-png-bytes", "batch-peak-mib"];
+const BATCH_WORKS: [&str; 4] = ["batch", "batch-again", "batch-png-bytes", "batch-peak-mib"];
 
 pub(crate) fn suite(args: &Args, names: &[&str], report: &mut dyn FnMut(Row)) -> anyhow::Result<()> {
     let programs: Programs = Programs::find(args)?;
@@ -32,7 +33,7 @@ pub(crate) fn suite(args: &Args, names: &[&str], report: &mut dyn FnMut(Row)) ->
         }
         let (size, works) = if input.is_dir() { (BATCH_SIZE, BATCH_WORKS) } else { (args.size, FILE_WORKS) };
         let (scene, jobs): (String, [Job; 2]) = (name_of(&input), programs.jobs(&input, size, &[])?);
-        let values: [[Option<f64>; 2]; 3] =
+        let values: [[Option<f64>; 2]; 4] =
             measure(&scene, jobs, args).map_err(|error| eprintln!("{scene}: {error:#}")).unwrap_or_default();
         for (work, values) in works.into_iter().zip(values) {
             for (renderer, value) in ["inkfold", "resvg"].into_iter().zip(values) {
@@ -44,7 +45,7 @@ pub(crate) fn suite(args: &Args, names: &[&str], report: &mut dyn FnMut(Row)) ->
 }
 
 /// Milliseconds, bytes and MiB, each for both programs. Pictures that differ count against inkfold.
-fn measure(scene: &str, mut jobs: [Job; 2], args: &Args) -> anyhow::Result<[[Option<f64>; 2]; 3]> {
+fn measure(scene: &str, mut jobs: [Job; 2], args: &Args) -> anyhow::Result<[[Option<f64>; 2]; 4]> {
     // These runs are also the warm-up.
     let peaks: [u64; 2] = [jobs[0].peak_memory().context("inkfold")?, jobs[1].peak_memory().context("resvg")?];
     let bytes: [u64; 2] = [jobs[0].png_bytes()?, jobs[1].png_bytes()?];
@@ -53,10 +54,17 @@ fn measure(scene: &str, mut jobs: [Job; 2], args: &Args) -> anyhow::Result<[[Opt
         let name: String = format!("{scene}-{}", name_of(ours));
         right &= compare(&name, ours, theirs, args).map_err(|error| eprintln!("{name}: {error:#}")).is_ok();
     }
-    let times: Vec<f64> =
-        take_turns(&mut jobs, PACE, |job, _| milliseconds(|| job.run())).into_iter().collect::<Result<_, _>>()?;
+    let mut race = |pace: Pace, afresh: bool| -> anyhow::Result<[Option<f64>; 2]> {
+        let run = |job: &mut Job, _: &mut fastrand::Rng| -> anyhow::Result<f64> {
+            job.outputs.iter().filter(|_| afresh).try_for_each(std::fs::remove_file)?;
+            milliseconds(|| job.run())
+        };
+        let times: Vec<f64> = take_turns(&mut jobs, pace, run).into_iter().collect::<Result<_, _>>()?;
+        Ok([right.then_some(times[0]), Some(times[1])])
+    };
     Ok([
-        [right.then_some(times[0]), Some(times[1])],
+        race(PACE, true)?,
+        race(Pace { turns: 1, ..PACE }, false)?,
         bytes.map(|bytes| Some(bytes as f64)),
         peaks.map(|bytes| Some(bytes as f64 / f64::from(1 << 20))),
     ])
