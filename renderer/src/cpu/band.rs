@@ -21,6 +21,7 @@ use super::order::GridBox;
 use super::plan::{Action, Cover, Ink, Plan, Sink, Span};
 use super::prepare::{BOXED, BandList, Entry, Prepared};
 use super::surfaces::Gallery;
+use super::trace::Line;
 use crate::{Antialias, Region, RenderParams};
 
 /// Columns of a gradient or picture that are shaded at a time.
@@ -77,8 +78,7 @@ impl BandPainter {
         let origin = Origin { left: band.rows.x as i32, top: top as i32 * GRID };
         self.accumulator.fit(width);
         self.pixels.resize(width, Column::default());
-        self.visibility.resize(width, Column::default());
-        self.shaded.resize(SHADED, Column::default());
+        self.shaded.resize(SHADED + 2, Column::default());
         self.plan.reset(width);
         // The depth within a group that is hidden whole.
         let mut skipping: u32 = 0;
@@ -131,6 +131,7 @@ impl BandPainter {
             opaque: flags & OPAQUE != 0,
         };
         if flags & LAYER != 0 {
+            self.visibility.resize(self.pixels.len(), Column::default());
             plan.spans
                 .push(Span { action: if flags & POP != 0 { Action::CloseLayer } else { Action::OpenLayer }, ..span });
             plan.layers = if flags & POP != 0 { plan.layers + 1 } else { plan.layers - 1 };
@@ -144,7 +145,7 @@ impl BandPainter {
         let bounds: Option<GridBox> = (flags & BOXED != 0 && cuts_pixels(entry.bounds, origin)).then_some(entry.bounds);
         let is_clip: bool = flags & KIND == POP;
         let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
-        let lines = &list.lines[entry.lines.start as usize..entry.lines.end as usize];
+        let lines: (&[Line], usize) = (&list.lines[entry.lines.start as usize..], entry.lines.len());
         if flags & BOX_ONLY != 0 {
             sink.even(columns.clone(), u32x8::splat(simd, 255));
         } else if antialias == Antialias::Accurate && flags & (CONVEX | CRISP) == 0 {
@@ -172,10 +173,9 @@ impl BandPainter {
             (Action::Paint(cover), Ink::Gradient(stretch)) => {
                 let mut shader = stretches[usize::from(stretch)].brushes[span.paint as usize].shader(simd, top);
                 for (first, pixels) in (0..).step_by(SHADED).zip(pixels.chunks_mut(SHADED)) {
-                    let colors: &mut [Column] = &mut self.shaded[..pixels.len().next_multiple_of(2)];
-                    shader.shade(left + first as i32, colors);
+                    let colors: &mut [Column] = shader.shade(left + first as i32, pixels.len(), &mut self.shaded);
                     if cover == Cover::Full && span.opaque {
-                        pixels.copy_from_slice(&colors[..pixels.len()]);
+                        pixels.copy_from_slice(colors);
                     } else {
                         blend_shaded(simd, colors, cover.skip(first), masks, pixels);
                     }

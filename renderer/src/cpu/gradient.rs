@@ -1,16 +1,20 @@
 //! A gradient's colours, two columns at a time. `gradient.wgsl` is its twin.
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
+use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16, i32x16, mask32x16, u32x16};
-use inkfold_encoding::kurbo::{Affine, Point, Rect, Vec2};
-use inkfold_encoding::records::{Gradient, Interval, LINEAR, RADIAL, REFLECT, REPEAT, SWEEP, narrow};
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
+use inkfold_encoding::kurbo::{Affine, Point, Rect};
+use inkfold_encoding::records::{Gradient, Interval, LINEAR, RADIAL, REFLECT, REPEAT, SWEEP};
 use inkfold_encoding::{Scene, Streams, peniko};
 
 use super::BAND;
 use super::blend::store_pair;
 use super::coverage::Column;
+
+/// Columns that count from one place, which is found in `f64`.
+const ANCHORED: i32 = 64;
 
 /// A gradient on screen.
 #[derive(Debug)]
@@ -18,7 +22,64 @@ pub(super) struct Brush {
     gradient: Gradient,
     /// From pixels to the gradient's space.
     inverse: Affine,
-    intervals: Vec<Interval>,
+    pieces: Vec<Piece>,
+}
+
+/// An interval of a ramp, in levels.
+#[derive(Debug)]
+struct Piece {
+    /// Of the `t` that it serves. The first and last are flat, and reach to infinity.
+    range: Range<f32>,
+    color: [f32; 4],
+    slope: [f32; 4],
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Kind {
+    Flat(u32),
+    Opaque,
+    Premultiplied,
+    Straight,
+}
+
+impl Piece {
+    fn new(&Interval { mut color, mut slope, straight, .. }: &Interval, range: Range<f32>) -> Self {
+        let is_linear: bool = straight == 0 || slope[3] == 0.0 || slope[..3] == [0.0; 3];
+        for channel in (0..3).filter(|_| straight == 1 && is_linear) {
+            slope[channel] = slope[channel] * color[3] + color[channel] * slope[3];
+            color[channel] *= color[3];
+        }
+        // Half a level more, so that cutting the fraction off rounds.
+        let half: f32 = if is_linear { 0.5 } else { 0.0 };
+        let (color, slope) = (color.map(|value| value * 255.0 + half), slope.map(|value| value * 255.0));
+        let kind: Kind = match slope {
+            [0.0, 0.0, 0.0, 0.0] => Kind::Flat(u32::from_le_bytes(color.map(|level| level as u8))),
+            [.., 0.0] if color[3] >= 255.0 => Kind::Opaque,
+            _ if is_linear => Kind::Premultiplied,
+            _ => Kind::Straight,
+        };
+        Self { range, color, slope, kind }
+    }
+
+    /// Only lanes within its range mean anything.
+    #[inline(always)]
+    fn colors<S: Simd>(&self, t: f32x16<S>) -> u32x16<S> {
+        let along: f32x16<S> = t - self.range.start;
+        let level = |channel: usize| -> f32x16<S> { along * self.slope[channel] + self.color[channel] };
+        let (red, green, blue, alpha): (f32x16<S>, f32x16<S>, f32x16<S>, f32x16<S>) = match self.kind {
+            Kind::Flat(color) => return u32x16::splat(t.simd, color),
+            Kind::Opaque => (level(0), level(1), level(2), f32x16::splat(t.simd, 255.0)),
+            Kind::Premultiplied => (level(0).min(level(3)), level(1).min(level(3)), level(2).min(level(3)), level(3)),
+            Kind::Straight => {
+                let (weight, alpha): (f32x16<S>, f32x16<S>) = (level(3) * (1.0 / 255.0), level(3) + 0.5);
+                let faded = |channel: usize| -> f32x16<S> { (level(channel) * weight + 0.5).min(alpha) };
+                (faded(0), faded(1), faded(2), alpha)
+            }
+        };
+        let whole = |levels: f32x16<S>| -> u32x16<S> { levels.to_int::<i32x16<S>>().bitcast() };
+        whole(red) | (whole(green) << 8) | (whole(blue) << 16) | (whole(alpha) << 24)
+    }
 }
 
 impl Brush {
@@ -27,13 +88,11 @@ impl Brush {
         let inverse: Affine = (outer * streams.exact_gradients[index].transform).inverse();
         let intervals: &[Interval] =
             &streams.intervals[gradient.first_interval as usize..][..gradient.interval_count as usize];
-        // In levels.
-        let scaled = |interval: &Interval| Interval {
-            color: interval.color.map(|value| value * 255.0),
-            slope: interval.slope.map(|value| value * 255.0),
-            ..*interval
+        let start = |index: usize| -> f32 {
+            if index == 0 { f32::NEG_INFINITY } else { intervals.get(index).map_or(f32::INFINITY, |next| next.start) }
         };
-        Self { gradient, inverse, intervals: intervals.iter().map(scaled).collect() }
+        let piece = |(index, interval): (usize, &Interval)| Piece::new(interval, start(index)..start(index + 1));
+        Self { gradient, inverse, pieces: intervals.iter().enumerate().map(piece).collect() }
     }
 
     /// `None` if it has no extent.
@@ -46,47 +105,52 @@ impl Brush {
     /// For the band whose top row is `y`.
     #[inline(always)]
     pub(super) fn shader<S: Simd>(&self, simd: S, y: i32) -> Shader<'_, S> {
-        let [a, b, c, d, ..]: [f64; 6] = self.inverse.as_coeffs();
-        let rows = f32x16::from_fn(simd, |lane| (lane % BAND) as f32);
-        Shader {
-            brush: self,
-            start: self.inverse * Point::new(0.5, f64::from(y) + 0.5),
-            across: Vec2::new(a, b),
-            down: [rows * c as f32, rows * d as f32],
-            interval: 0,
-        }
+        Shader { simd, brush: self, y, piece: 0 }
     }
 }
 
-pub(super) struct Shader<'a, S: Simd> {
+pub(super) struct Shader<'a, S> {
+    simd: S,
     brush: &'a Brush,
-    start: Point,
-    across: Vec2,
-    down: [f32x16<S>; 2],
+    y: i32,
     /// Where the last column lay, and most likely the next.
-    interval: usize,
+    piece: usize,
 }
 
 impl<S: Simd> Shader<'_, S> {
-    /// The premultiplied colours of an even number of the image's columns, from `x` on.
+    /// The premultiplied colours of `count` of the image's columns, from `x` on. `room` has two more.
     #[inline(always)]
-    pub(super) fn shade(&mut self, x: i32, colors: &mut [Column]) {
-        if self.brush.gradient.shape == LINEAR && self.across.x == 0.0 {
-            return colors.fill(Column::of(self.pair(x).split().0));
+    pub(super) fn shade<'r>(&mut self, x: i32, count: usize, room: &'r mut [Column]) -> &'r mut [Column] {
+        let (simd, [a, b, c, d, ..]): (S, [f64; 6]) = (self.simd, self.brush.inverse.as_coeffs());
+        let (rows, columns) =
+            (f32x16::from_fn(simd, |lane| (lane % BAND) as f32), f32x16::from_fn(simd, |lane| (lane / BAND) as f32));
+        // Pairs and anchors are the whole image's, so that a column is the same in any region.
+        let (odd, mut x): (usize, i32) = ((x & 1) as usize, x & !1);
+        let is_uniform: bool = self.brush.gradient.shape == LINEAR && a == 0.0;
+        let mut pairs: &mut [[Column; 2]] =
+            &mut room.as_chunks_mut().0[..if is_uniform { 1 } else { (odd + count).div_ceil(2) }];
+        while !pairs.is_empty() {
+            let within: i32 = x & (ANCHORED - 1);
+            let anchor: Point = self.brush.inverse * Point::new(f64::from(x - within) + 0.5, f64::from(self.y) + 0.5);
+            let start: [f32x16<S>; 2] = [rows * c as f32 + anchor.x as f32, rows * d as f32 + anchor.y as f32];
+            let mut along: f32x16<S> = columns + within as f32;
+            let (own, rest) = pairs.split_at_mut(pairs.len().min((ANCHORED - within) as usize / 2));
+            for pair in own {
+                store_pair(self.colors(along * a as f32 + start[0], along * b as f32 + start[1]), pair);
+                along += 2.0;
+            }
+            (pairs, x) = (rest, x - within + ANCHORED);
         }
-        for (pair, x) in colors.as_chunks_mut().0.iter_mut().zip((x..).step_by(2)) {
-            store_pair(self.pair(x), pair);
+        if is_uniform {
+            let column: Column = room[0];
+            room[odd..][..count].fill(column);
         }
+        &mut room[odd..][..count]
     }
 
     #[inline(always)]
-    fn pair(&mut self, x: i32) -> u32x16<S> {
+    fn colors(&mut self, x: f32x16<S>, y: f32x16<S>) -> u32x16<S> {
         let Gradient { shape, extend, geometry, .. } = self.brush.gradient;
-        // Each column on its own, so that it is the same whichever it is paired with.
-        let top = |x: i32| -> [f32; 2] { narrow(self.start.to_vec2() + self.across * f64::from(x)) };
-        let (simd, left, right): (S, [f32; 2], [f32; 2]) = (self.down[0].simd, top(x), top(x + 1));
-        let x: f32x16<S> = self.down[0] + f32x8::splat(simd, left[0]).combine(f32x8::splat(simd, right[0]));
-        let y: f32x16<S> = self.down[1] + f32x8::splat(simd, left[1]).combine(f32x8::splat(simd, right[1]));
         let (t, defined): (f32x16<S>, Option<mask32x16<S>>) = match shape {
             RADIAL => radial(x, y, geometry),
             SWEEP => ((angle(x, y) - geometry[0]) * geometry[1], None),
@@ -97,46 +161,35 @@ impl<S: Simd> Shader<'_, S> {
             REFLECT => (t - (t * 0.5 + 0.5).floor() * 2.0).abs(),
             _ => t,
         };
-        // By comparisons, which treat NaN alike at every SIMD level.
-        let t: f32x16<S> =
-            t.simd_lt(1.0).select(t.simd_gt(-1.0).select(t, f32x16::splat(t.simd, -1.0)), f32x16::splat(t.simd, 1.0));
         let colors: u32x16<S> = self.ramp(t);
         defined.map_or(colors, |defined| defined.select(colors, u32x16::splat(t.simd, 0)))
     }
 
     #[inline(always)]
     fn ramp(&mut self, t: f32x16<S>) -> u32x16<S> {
-        let intervals: &[Interval] = &self.brush.intervals;
-        while self.interval > 0 && t.simd_lt(intervals[self.interval].start).any_true() {
-            self.interval -= 1;
+        let pieces: &[Piece] = &self.brush.pieces;
+        let last: &Piece = &pieces[self.piece];
+        if (t.simd_ge(last.range.start) & t.simd_lt(last.range.end)).all_true() {
+            return last.colors(t);
         }
-        let mut colors: u32x16<S> = color_in(&intervals[self.interval], t);
-        for (index, later) in intervals.iter().enumerate().skip(self.interval + 1) {
-            let reached: mask32x16<S> = t.simd_ge(later.start);
+        // By a comparison, which treats NaN alike at every SIMD level.
+        let t: f32x16<S> = t.simd_lt(1.0).select(t, f32x16::splat(t.simd, 1.0));
+        while t.simd_lt(pieces[self.piece].range.start).any_true() {
+            self.piece -= 1;
+        }
+        while t.simd_ge(pieces[self.piece].range.end).all_true() {
+            self.piece += 1;
+        }
+        let mut colors: u32x16<S> = pieces[self.piece].colors(t);
+        for later in &pieces[self.piece + 1..] {
+            let reached: mask32x16<S> = t.simd_ge(later.range.start);
             if !reached.any_true() {
                 break;
             }
-            if reached.all_true() {
-                self.interval = index;
-            }
-            colors = reached.select(color_in(later, t), colors);
+            colors = reached.select(later.colors(t), colors);
         }
         colors
     }
-}
-
-#[inline(always)]
-fn color_in<S: Simd>(interval: &Interval, t: f32x16<S>) -> u32x16<S> {
-    let along: f32x16<S> = t - interval.start;
-    let alpha: f32x16<S> = (along * interval.slope[3] + interval.color[3]).max(0.0).min(255.0);
-    let weight: f32x16<S> = if interval.straight == 1 { alpha * (1.0 / 255.0) } else { f32x16::splat(t.simd, 1.0) };
-    let mut pixels: i32x16<S> = (alpha + 0.5).to_int::<i32x16<S>>() << 24;
-    for channel in 0..3 {
-        let level: f32x16<S> =
-            ((along * interval.slope[channel] + interval.color[channel]).max(0.0) * weight).min(alpha);
-        pixels |= (level + 0.5).to_int::<i32x16<S>>() << (8 * channel as u32);
-    }
-    pixels.bitcast()
 }
 
 /// The greatest `t` whose circle passes through each point, and where there is one.

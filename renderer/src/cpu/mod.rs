@@ -4,6 +4,7 @@
 //! filed by *band* of eight rows. Then each band is drawn on its own. A vector holds one *column*
 //! of a band, so winding passes from pixel to pixel by a plain addition.
 
+mod area;
 mod band;
 mod blend;
 mod coverage;
@@ -16,6 +17,7 @@ mod picture;
 mod placement;
 mod plan;
 mod prepare;
+mod repeats;
 mod runs;
 mod samples;
 mod shadow;

@@ -8,7 +8,7 @@ use super::CpuRenderer;
 use super::order::GridBox;
 use super::placement::Placement;
 use super::prepare::{BandList, Sources};
-use super::trace::{Line, Tracer};
+use super::trace::{GridTransform, Line, Tracer};
 use crate::offscreen::{Manner, Pictures};
 use crate::pick::{picked_ids, probe_of};
 use crate::{RenderError, RenderParams};
@@ -90,7 +90,12 @@ impl CpuRenderer {
 fn holds(placement: &Placement<'_>, node: usize, [x, y]: [i32; 2], params: &RenderParams) -> Result<bool, RenderError> {
     let spot = GridBox { min: [x, y], max: [x + 1, y + 1] };
     let mut band: [BandList; 1] = Default::default();
-    let tracer = Tracer::new(&mut band, spot, true, placement.outer * placement.streams.node_transform(node));
+    let tracer = Tracer::new(
+        &mut band,
+        spot,
+        true,
+        GridTransform::exact(placement.outer * placement.streams.node_transform(node)),
+    );
     placement.trace(tracer, node, placement.needs_host(node), params)?;
     let crossing = |&Line { from, to }: &Line| -> i32 {
         let (top, bottom, winding): ([i32; 2], [i32; 2], i32) =

@@ -14,6 +14,8 @@ use crate::{RenderError, RenderParams};
 
 pub(super) struct Placement<'a> {
     pub(super) streams: &'a Streams,
+    /// In the layout.
+    pub(super) part: u32,
     /// From the part to pixels.
     pub(super) outer: Affine,
     outer_scale: f64,
@@ -29,6 +31,7 @@ impl<'a> Placement<'a> {
         let outer: Affine = view * run.transform;
         Self {
             streams: layout.part(scene, run.part).streams(),
+            part: run.part,
             outer,
             outer_scale: Lens::of_placement(outer).scale,
             lenses: [Lens::of_placement(run.transform), Lens::of_view(view)],

@@ -6,13 +6,15 @@ use fearless_simd::Level;
 use inkfold_encoding::kurbo::Affine;
 use inkfold_encoding::layout::Layout;
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
-use inkfold_encoding::records::{DRAW, GRADIENT, KIND, LAYER, Node, ONE_SUBPATH, PICTURE, PUSH, STROKE};
+use inkfold_encoding::records::{CRISP, DRAW, GRADIENT, KIND, LAYER, Node, ONE_SUBPATH, PICTURE, PUSH, STROKE};
 use inkfold_encoding::{Scene, Streams};
 
+use super::area::BATCH;
 use super::gradient::Brush;
 use super::order::{GridBox, Item, PaintOrder};
 use super::placement::Placement;
-use super::trace::{BAND_GRID_BITS, Line, Tracer, is_convex};
+use super::repeats::{self, KEPT_SHIFT, Kept, Key, Repeats};
+use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
 use crate::magnify::magnify_gradient;
 use crate::offscreen::Pictures;
 use crate::{Antialias, Region, RenderError, RenderParams};
@@ -42,6 +44,7 @@ pub(super) struct Prepared {
     /// One for each band of the region.
     pub(super) bands: Vec<BandList>,
     pub(super) brushes: Vec<Brush>,
+    repeats: Repeats,
 }
 
 /// What a frame is prepared from.
@@ -70,9 +73,13 @@ impl Prepared {
             band.lines.clear();
         }
         self.brushes.clear();
+        self.repeats.reset(items.len());
         for items in items.chunk_by(|a, b| a.run == b.run) {
             let placement = Placement::new(sources, items[0].run, params.view);
             fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
+        }
+        for band in self.bands.iter_mut().filter(|band| !band.lines.is_empty()) {
+            band.lines.extend([Line::PADDING; BATCH - 1]);
         }
         Ok(())
     }
@@ -134,10 +141,28 @@ impl Prepared {
         let bands: &mut [BandList] = &mut self.bands[own_bands.start - first..own_bands.end - first];
         // Bands are drawn from the front, so it is a clip's pop that needs the outline.
         if !box_only && flags & PUSH == 0 {
-            placement.trace(Tracer::new(bands, visible, visible != own, transform), index, on_host, params)?;
             let may_be_convex: bool =
                 params.antialias == Antialias::Accurate && !on_host && flags & (ONE_SUBPATH | STROKE) == ONE_SUBPATH;
-            flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
+            let is_exact: bool = on_host || flags & CRISP != 0;
+            let to_grid = if is_exact { GridTransform::exact(transform) } else { GridTransform::new(transform) };
+            let key: Option<Key> = Key::new(placement.part, outline, &to_grid, own).filter(|_| !is_exact);
+            let mut repeat: Option<(&mut Option<Kept>, &mut BandList)> = key.and_then(|key| self.repeats.find(key));
+            if repeat.as_ref().is_none_or(|(kept, _)| kept.is_none()) {
+                let start: usize = repeat.as_ref().map_or(0, |(_, list)| list.lines.len());
+                let tracer: Tracer<'_> = match &mut repeat {
+                    Some((_, list)) => Tracer::unfiled(list, GridTransform { shift: KEPT_SHIFT, ..to_grid }),
+                    None => Tracer::new(bands, visible, visible != own, to_grid),
+                };
+                placement.trace(tracer, index, on_host, params)?;
+                flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
+                if let Some((kept, list)) = &mut repeat {
+                    **kept = Some(Kept { lines: start..list.lines.len(), flags: flags & CONVEX });
+                }
+            }
+            if let Some((Some(kept), list)) = repeat {
+                repeats::file(&list.lines[kept.lines.clone()], to_grid.shift, bands, own_bands.start);
+                flags |= kept.flags;
+            }
         }
         for band in bands {
             let lines: Range<u32> = band.entries.last().map_or(0, |last| last.lines.end)..band.lines.len() as u32;

@@ -7,7 +7,8 @@ use fearless_simd::{f32x8, i16x16, i32x8, u32x8};
 use inkfold_encoding::grid::{AREA_BITS, GRID, GRID_BITS, SAMPLE_NUDGE, SAMPLES, sample};
 
 use super::BAND;
-use super::coverage::{Column, Origin, WHOLE_AREA, floor};
+use super::area::WHOLE_AREA;
+use super::coverage::{Column, Origin};
 use super::trace::Line;
 
 /// The low bit of each of the four corners' counters.
@@ -141,4 +142,11 @@ impl Samples {
         let sampled: u32x8<S> = self.sampled.load(coverage.simd);
         sampled.simd_eq(0).select(coverage, sampled - 1)
     }
+}
+
+/// Without a call to the C library, where the processor has no instruction for it.
+#[inline(always)]
+fn floor(value: f32) -> i32 {
+    const SHIFTER: f64 = (3_u64 << 35) as f64;
+    ((f64::from(value) + SHIFTER).to_bits() >> 16) as i32
 }

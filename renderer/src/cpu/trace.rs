@@ -3,7 +3,7 @@
 use inkfold_encoding::Streams;
 use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull};
 use inkfold_encoding::grid::{CONVEX_SLACK, GRID, GRID_BITS, MOST_CONVEX_POINTS};
-use inkfold_encoding::kurbo::{Affine, CubicBez, Point, Rect};
+use inkfold_encoding::kurbo::{Affine, CubicBez, Point, Rect, Vec2};
 use inkfold_encoding::records::{Style, narrow};
 use inkfold_encoding::stroke::{Bar, Pen};
 use inkfold_encoding::tags::{GENTLE, SUBPATH_END};
@@ -15,20 +15,54 @@ use super::prepare::BandList;
 pub(super) const BAND_GRID_BITS: u32 = GRID_BITS + BAND.ilog2();
 
 /// A line that is not horizontal, on the grid.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub(super) struct Line {
     pub(super) from: [i32; 2],
     pub(super) to: [i32; 2],
+}
+
+impl Line {
+    /// Fills the room after the last.
+    pub(super) const PADDING: Self = Self { from: [0, 0], to: [0, 1] };
+
+    #[inline(always)]
+    pub(super) fn moved(self, [x, y]: [i32; 2]) -> Self {
+        let moved = |point: [i32; 2]| -> [i32; 2] { [point[0].wrapping_add(x), point[1].wrapping_add(y)] };
+        Self { from: moved(self.from), to: moved(self.to) }
+    }
+}
+
+/// A transform to the grid. Its shift is rounded apart, so that an outline has the same lines wherever it lies.
+#[derive(Clone, Copy)]
+pub(super) struct GridTransform {
+    pub(super) affine: Affine,
+    pub(super) shift: [i32; 2],
+}
+
+impl GridTransform {
+    #[inline(always)]
+    pub(super) fn new(to_pixels: Affine) -> Self {
+        let affine: Affine = f64::from(GRID) * to_pixels;
+        Self { affine: affine.with_translation(Vec2::ZERO), shift: snap(affine.translation().to_point()) }
+    }
+
+    /// Rounds once, so that edges which meet do so exactly.
+    pub(super) fn exact(to_pixels: Affine) -> Self {
+        Self { affine: f64::from(GRID) * to_pixels, shift: [0; 2] }
+    }
 }
 
 pub(super) struct Tracer<'a> {
     /// Those of `visible`, from `first_band` on.
     bands: &'a mut [BandList],
     first_band: i32,
+    band_bits: u32,
     visible: GridBox,
     /// Whether some of the outline lies outside `visible`, so that curves are worth culling.
     culls: bool,
     to_grid: Affine,
+    shift: [i32; 2],
 }
 
 /// Takes points that are on the grid's scale already.
@@ -65,8 +99,9 @@ impl LineSink for Tracer<'_> {
 
     #[inline(always)]
     fn line(&mut self, from: [i32; 2], to: [i32; 2]) {
-        let first: i32 = (from[1].min(to[1]) >> BAND_GRID_BITS) - self.first_band;
-        let last: i32 = ((from[1].max(to[1]) - 1) >> BAND_GRID_BITS) - self.first_band;
+        let Line { from, to } = Line { from, to }.moved(self.shift);
+        let first: i32 = (from[1].min(to[1]) >> self.band_bits) - self.first_band;
+        let last: i32 = ((from[1].max(to[1]) - 1) >> self.band_bits) - self.first_band;
         if from[1] == to[1] {
             return;
         }
@@ -79,14 +114,15 @@ impl LineSink for Tracer<'_> {
 
 impl<'a> Tracer<'a> {
     #[inline(always)]
-    pub(super) fn new(bands: &'a mut [BandList], visible: GridBox, culls: bool, transform: Affine) -> Self {
-        Self {
-            bands,
-            first_band: visible.min[1] >> BAND_GRID_BITS,
-            visible,
-            culls,
-            to_grid: f64::from(GRID) * transform,
-        }
+    pub(super) fn new(bands: &'a mut [BandList], visible: GridBox, culls: bool, transform: GridTransform) -> Self {
+        let (GridTransform { affine: to_grid, shift }, first_band) = (transform, visible.min[1] >> BAND_GRID_BITS);
+        Self { bands, first_band, band_bits: BAND_GRID_BITS, visible, culls, to_grid, shift }
+    }
+
+    /// One that adds all lines to `list`. They must lie below the top of the image.
+    #[inline(always)]
+    pub(super) fn unfiled(list: &'a mut BandList, transform: GridTransform) -> Self {
+        Self { band_bits: 31, ..Self::new(std::slice::from_mut(list), GridBox::default(), false, transform) }
     }
 
     #[inline(never)]
@@ -100,7 +136,12 @@ impl<'a> Tracer<'a> {
     fn hides(&self, hull: Rect, reach: f64) -> bool {
         let ([x0, y0], [x1, y1]) = (self.visible.min.map(f64::from), self.visible.max.map(f64::from));
         let margin: f64 = reach + 2.0 * f64::from(GRID);
-        !hull.inflate(margin, margin).overlaps(Rect { x0, y0, x1, y1 })
+        !(hull + Vec2::new(self.shift[0].into(), self.shift[1].into())).inflate(margin, margin).overlaps(Rect {
+            x0,
+            y0,
+            x1,
+            y1,
+        })
     }
 
     #[inline(always)]
@@ -154,7 +195,7 @@ impl<'a> Tracer<'a> {
 
     /// `edges` are in pixels.
     pub(super) fn edges(&mut self, edges: &[[Point; 2]]) {
-        self.to_grid = Affine::scale(GRID.into());
+        (self.to_grid, self.shift) = (Affine::scale(GRID.into()), [0; 2]);
         edges.iter().for_each(|&[from, to]| self.line(self.vertex(from), self.vertex(to)));
     }
 }
