@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use usvg::{ImageHrefResolver, ImageKind};
 
 use crate::parse::{Parser, for_each_node};
-use crate::{Warning, files, raster};
+use crate::{Warning, decode, files, raster};
 
 /// How deep SVG images may lie within SVG images.
 const MAX_DEPTH: u32 = 8;
@@ -68,7 +68,7 @@ impl Images {
     fn load(&self, parser: &Parser<'_>, depth: u32, image: String, data: &Arc<Vec<u8>>) -> Result<ImageKind, Warning> {
         let loaded: Result<ImageKind, String> = match raster::recognize(data) {
             Some(kind) => raster::check(&kind).map(|()| kind),
-            None if may_be_svg(data) => self.nested(parser, depth + 1, data),
+            None if decode::may_be_svg(data) => self.nested(parser, depth + 1, data),
             None => return Err(Warning::UnknownImageType { image }),
         };
         loaded.map_err(|cause| Warning::UnreadableImage { image, cause })
@@ -85,9 +85,4 @@ impl Images {
         for_each_node(&tree, &mut |_| _ = self.nested_nodes.fetch_add(1, Ordering::Relaxed));
         Ok(ImageKind::SVG(tree))
     }
-}
-
-fn may_be_svg(data: &[u8]) -> bool {
-    let text: &[u8] = data.strip_prefix("\u{feff}".as_bytes()).unwrap_or(data);
-    crate::parse::is_gzip(data) || text.trim_ascii_start().starts_with(b"<")
 }

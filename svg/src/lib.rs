@@ -11,18 +11,24 @@
 //! ```
 
 mod canvas;
+mod css;
+mod decode;
+mod error;
 mod files;
 mod filter;
 mod fonts;
 mod group;
 mod images;
+mod limits;
 mod options;
 mod paint;
 mod parse;
 mod raster;
+mod stack;
 mod text;
 mod walk;
 mod warning;
+mod xml;
 
 use std::path::PathBuf;
 
@@ -30,24 +36,14 @@ use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::Size;
 
 pub use canvas::{Canvas, Paint};
+pub use error::SvgError;
 pub use fonts::{FontSources, Fonts, GenericFamily};
+pub use limits::{Limit, Limits};
 pub use options::Options;
 pub use parse::{parse_tree, parse_with_files};
 pub use usvg;
 pub use walk::{draw_node, draw_tree};
 pub use warning::Warning;
-
-/// Why an SVG was not converted.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SvgError {
-    /// It is not well-formed SVG, or is beyond usvg's limits.
-    #[error(transparent)]
-    Parse(#[from] usvg::Error),
-    /// usvg panicked. The panic hook has had the details.
-    #[error("usvg failed on it; text that changes font in mid-line is a known cause")]
-    Panicked,
-}
 
 /// An SVG as a scene.
 #[derive(Clone, Debug)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use inkfold_encoding::kurbo::Size;
 
-use crate::Fonts;
+use crate::{Fonts, Limits, SvgError};
 
 /// How to read an SVG. With the defaults no file is read, so the picture is the same on every machine.
 #[derive(Clone, Debug)]
@@ -34,6 +34,8 @@ pub struct Options {
     pub resources_dir: Option<PathBuf>,
     /// More folders, at or below which images may be read.
     pub allowed_dirs: Vec<PathBuf>,
+    /// How much an SVG may ask for before it is refused.
+    pub limits: Limits,
 }
 
 impl Default for Options {
@@ -51,22 +53,23 @@ impl Default for Options {
             image_rendering: usvg::ImageRendering::default(),
             resources_dir: None,
             allowed_dirs: Vec::new(),
+            limits: Limits::default(),
         }
     }
 }
 
 impl Options {
     /// Without a folder: usvg is never to open a file itself.
-    pub(crate) fn for_usvg(&self, is_image: bool) -> Result<usvg::Options, usvg::Error> {
+    pub(crate) fn for_usvg(&self, style_sheet: Option<&str>) -> Result<usvg::Options, SvgError> {
         let Size { width, height } = self.default_size;
         Ok(usvg::Options {
-            default_size: usvg::Size::from_wh(width as f32, height as f32).ok_or(usvg::Error::InvalidSize)?,
+            default_size: usvg::Size::from_wh(width as f32, height as f32).ok_or(SvgError::DefaultSize)?,
             dpi: self.dpi,
             languages: self.languages.clone(),
             // The empty name tells the font resolver that no family was asked for.
             font_family: self.font_family.clone().unwrap_or_default(),
             font_size: self.font_size,
-            style_sheet: self.style_sheet.clone().filter(|_| !is_image),
+            style_sheet: style_sheet.map(str::to_owned),
             shape_rendering: self.shape_rendering,
             text_rendering: self.text_rendering,
             image_rendering: self.image_rendering,

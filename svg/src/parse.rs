@@ -10,8 +10,9 @@ use usvg::{Group, Node, roxmltree};
 
 use crate::fonts::{FontChooser, respan};
 use crate::images::Images;
+use crate::limits::Budget;
 use crate::warning::Warnings;
-use crate::{Options, SvgError, Warning};
+use crate::{Limit, Options, SvgError, Warning, css, decode, xml};
 
 /// Parses SVG text, which may be gzipped, into a tree and a list of what that lacks.
 ///
@@ -21,12 +22,17 @@ pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<War
     parse_with_files(data, options).map(|(tree, warnings, _)| (tree, warnings))
 }
 
-/// As [`parse_tree`], with the real paths of the images that it read.
-///
-/// # Errors
-/// As for [`parse_tree`].
-pub fn parse_with_files(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
-    let parser = Parser { options, warnings: Warnings::default(), images: Images::default() };
+/// Also gives the real paths of the images that it read.
+pub(crate) fn parse_with_files(
+    data: &[u8],
+    options: &Options,
+) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
+    let parser = Parser {
+        options,
+        warnings: Warnings::default(),
+        images: Images::default(),
+        budget: Budget::new(&options.limits),
+    };
     // usvg's text layout panics on some mixtures of fonts and scripts.
     let tree: usvg::Tree =
         catch_unwind(AssertUnwindSafe(|| parser.parse(data, 0))).map_err(|_| SvgError::Panicked)??;
@@ -38,23 +44,36 @@ pub(crate) struct Parser<'a> {
     pub(crate) options: &'a Options,
     pub(crate) warnings: Warnings,
     images: Images,
+    budget: Budget,
 }
 
 impl Parser<'_> {
     /// `depth` is 0 for the document itself.
-    pub(crate) fn parse(&self, data: &[u8], depth: u32) -> Result<usvg::Tree, usvg::Error> {
-        let data: Cow<'_, [u8]> = if is_gzip(data) { usvg::decompress_svgz(data)?.into() } else { data.into() };
-        let text: &str = std::str::from_utf8(&data).map_err(|_| usvg::Error::NotAnUtf8Str)?;
-        let xml: roxmltree::Document<'_> = parse_xml(text)?;
-        xml.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
+    pub(crate) fn parse(&self, data: &[u8], depth: u32) -> Result<usvg::Tree, SvgError> {
+        let text: Cow<'_, str> = decode::text(data, &self.budget)?;
+        let written: roxmltree::Document<'_> = xml::parse(&text, &self.budget)?;
+        written.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
+
+        let given: Option<&str> = self.options.style_sheet.as_deref().filter(|_| depth == 0);
+        let inlined: Option<String> =
+            css::resolve(&written, &css::sheets(&written, given), &self.budget, &self.warnings)
+                .map_err(|limit| self.budget.refusal(limit))?;
+        let styled: Option<roxmltree::Document<'_>> =
+            inlined.as_deref().map(|text| xml::parse(text, &self.budget)).transpose()?;
+        let xml: &roxmltree::Document<'_> = styled.as_ref().unwrap_or(&written);
 
         let fonts = FontChooser::new(&self.options.fonts, &self.warnings);
         let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
-        let options: usvg::Options = self.options.for_usvg(depth > 0)?;
-        let mut tree = usvg::Tree::from_xmltree(&xml, &options, &resolvers)?;
+        let options: usvg::Options = self.options.for_usvg(given.filter(|_| styled.is_none()))?;
+        let mut tree = usvg::Tree::from_xmltree(xml, &options, &resolvers).map_err(|error| match error {
+            usvg::Error::InvalidSize => {
+                xml::at_root(&written, "the width and height of <svg> must be finite and above zero".to_owned())
+            }
+            _ => self.budget.refusal(Limit::Elements),
+        })?;
         let fallbacks = fonts.unused_fallbacks(&tree);
         if !fallbacks.is_empty()
-            && let Some(source) = respan(&xml, &fallbacks)
+            && let Some(source) = respan(xml, &fallbacks)
             && let Ok(Ok(mended)) =
                 catch_unwind(AssertUnwindSafe(|| usvg::Tree::from_str(&source, &options, &resolvers)))
             && text_bytes(&mended) >= text_bytes(&tree)
@@ -64,14 +83,6 @@ impl Parser<'_> {
         fonts.report_missing_glyphs(&tree);
         Ok(tree)
     }
-}
-
-fn parse_xml(text: &str) -> Result<roxmltree::Document<'_>, roxmltree::Error> {
-    roxmltree::Document::parse_with_options(text, roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() })
-}
-
-pub(crate) fn is_gzip(data: &[u8]) -> bool {
-    data.starts_with(&[0x1f, 0x8b])
 }
 
 /// Visits the nodes of the tree and of its patterns, clips and masks, but not those of its SVG images.

@@ -25,12 +25,21 @@ pub enum Warning {
     BrokenImage { format: &'static str, cause: String },
     #[error("a foreignObject is left out; export its labels as SVG text, or give it a fallback in a switch")]
     ForeignObject,
+    #[error("the CSS {css:?} is not understood, and is left out; write plain values and selectors instead")]
+    UnsupportedCss { css: String },
     #[error("no font has the family {families}; {used:?} is used instead")]
     UnknownFamily { families: String, used: String },
     #[error("no glyph was found for {text:?}; a placeholder is drawn instead")]
     MissingGlyph { text: String },
     #[error("no font was loaded from {path:?}: {cause}")]
     UnreadableFont { path: PathBuf, cause: String },
+}
+
+impl Warning {
+    /// Quotes no more of `css` than it takes to find it.
+    pub(crate) fn unsupported_css(css: &str) -> Self {
+        Self::UnsupportedCss { css: css.chars().take(120).collect() }
+    }
 }
 
 /// Gathers warnings, through usvg's shared references too. Each is kept once, in the order of first sight.

@@ -41,6 +41,8 @@ mod strokes;
 mod structure;
 mod support;
 mod svg;
+mod svg_css;
 mod svg_files;
+mod svg_saved;
 mod svg_text;
 mod test_font;

@@ -7,15 +7,15 @@ use inkfold::image::RgbaImage;
 use inkfold::svg::usvg::{Group, ImageKind, Node};
 use inkfold::svg::{Options, Warning, parse_tree};
 
-fn svg(body: &str) -> String {
+pub(crate) fn svg(body: &str) -> String {
     format!(r#"<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{body}</svg>"#)
 }
 
-fn image(href: &str) -> String {
+pub(crate) fn image(href: &str) -> String {
     format!(r#"<image href="{href}" width="9" height="9"/>"#)
 }
 
-fn data_url(media_type: &str, data: &[u8]) -> String {
+pub(crate) fn data_url(media_type: &str, data: &[u8]) -> String {
     data.iter().fold(format!("data:{media_type},"), |url, byte| url + &format!("%{byte:02x}"))
 }
 
@@ -131,7 +131,7 @@ fn an_image_that_is_left_out_is_named_with_the_cause() {
         (".", "not a plain file"),
         ("old.bmp", "not PNG, JPEG, GIF, WebP or SVG"),
         ("cut.png", r#""cut.png" is left out"#),
-        ("bad.svg", "parsing failed"),
+        ("bad.svg", "line 1, column 5: the file ends"),
         ("data:image/png;base64,*", "base64"),
         ("data:image/tiff,II", "data:image/tiff"),
     ] {

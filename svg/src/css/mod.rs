@@ -1,0 +1,54 @@
+//! The CSS that usvg cannot take as it is.
+//!
+//! usvg knows no `var()`, takes quadratic time to read a style sheet, and tries every rule on every
+//! element. So where a document has `var()` or a long sheet, the cascade is run here, and usvg gets a
+//! copy with each element's declarations in its `style` attribute. Other documents go to usvg untouched.
+
+mod inline;
+mod select;
+mod syntax;
+mod variables;
+
+use std::borrow::Cow;
+
+use memchr::memmem;
+use usvg::roxmltree::{Document, Node};
+
+use crate::Limit;
+use crate::limits::Budget;
+use crate::warning::Warnings;
+
+/// The most bytes of style sheets that usvg is left to read. Beyond about this, inlining is faster.
+const SHORT_SHEETS: usize = 4096;
+
+/// The text of each style sheet in the order of the cascade, starting with the caller's.
+pub(crate) fn sheets(xml: &Document<'_>, given: Option<&str>) -> Vec<String> {
+    let is_css = |kind: &str| -> bool { kind.is_empty() || kind.eq_ignore_ascii_case("text/css") };
+    let own = (xml.descendants())
+        .filter(|node| node.has_tag_name("style") && node.attribute("type").is_none_or(is_css))
+        .map(|node| node.children().filter(Node::is_text).filter_map(|text| text.text()).collect());
+    given.map(str::to_owned).into_iter().chain(own).collect()
+}
+
+/// The document with `sheets` applied and no `var()` left; `None` if usvg can take it as it is.
+pub(crate) fn resolve(
+    xml: &Document<'_>,
+    sheets: &[String],
+    budget: &Budget,
+    warnings: &Warnings,
+) -> Result<Option<String>, Limit> {
+    let has_functions: bool = mentions_functions(xml.input_text()) || sheets.iter().any(|it| mentions_functions(it));
+    if !has_functions && sheets.iter().map(|sheet| sheet.len() + 1).sum::<usize>() <= SHORT_SHEETS {
+        return Ok(None);
+    }
+    let sheets: Vec<Cow<'_, str>> = sheets.iter().map(|sheet| syntax::uncomment(sheet)).collect();
+    let mut sets: Vec<syntax::RuleSet<'_>> = Vec::new();
+    sheets.iter().try_for_each(|sheet| syntax::read_sheet(sheet, &mut sets, budget, warnings))?;
+    let rules: Vec<simplecss::Rule<'_>> = syntax::rules(&sets, budget, warnings)?;
+    inline::write(xml, &select::Rules::new(&rules), has_functions, budget, warnings).map(Some)
+}
+
+/// Whether `text` may have a `var()` or `light-dark()`.
+fn mentions_functions(text: &str) -> bool {
+    ["var(", "VAR(", "light-dark("].iter().any(|name| memmem::find(text.as_bytes(), name.as_bytes()).is_some())
+}

@@ -1,0 +1,94 @@
+//! How much an SVG may ask for, and the account of what it has asked for.
+
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::SvgError;
+
+/// Declares each limit once: its field, its variant, its default and what it counts.
+macro_rules! limits {
+    ($($(#[$doc:meta])* $field:ident, $variant:ident = $default:expr, $unit:literal;)*) => {
+        /// The most that an SVG, together with the images in it, may ask for. One that asks for more is
+        /// refused with [`SvgError::OverLimit`] before the work is done.
+        #[derive(Clone, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub struct Limits {
+            $($(#[$doc])* pub $field: u64,)*
+        }
+
+        impl Default for Limits {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        /// Names one of the [`Limits`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Limit {
+            $(#[doc = concat!("[`Limits::", stringify!($field), "`].")] $variant,)*
+        }
+
+        const COUNT: usize = [$(Limit::$variant),*].len();
+
+        impl Limits {
+            fn values(&self) -> [u64; COUNT] {
+                [$(self.$field),*]
+            }
+        }
+
+        impl fmt::Display for Limit {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(match self {
+                    $(Self::$variant => concat!($unit, " (`", stringify!($field), "`)"),)*
+                })
+            }
+        }
+    };
+}
+
+limits! {
+    /// Bytes of SVG, once it is decompressed and its entities are expanded; 512 MiB by default.
+    bytes, Bytes = 512 << 20, "bytes of SVG, with gzip and entities expanded";
+    /// Elements, with each copy that a `use`, marker, mask, pattern, clip or filter makes; 1,000,000 by
+    /// default, which is also as many as usvg reads.
+    elements, Elements = 1_000_000, "elements, with their copies";
+    /// Levels of nesting, where what an element refers to lies a level below it; 1,024 by default.
+    depth, Depth = 1024, "levels of nesting and references";
+    /// Bytes of path data and other attributes that are read again for copies; 512 MiB by default.
+    copied_bytes, CopiedBytes = 512 << 20, "bytes of copied path data and attributes";
+    /// Steps of matching selectors, reading declarations and substituting `var()`; 50,000,000 by default.
+    css_steps, CssSteps = 50_000_000, "steps of applying CSS";
+}
+
+/// What one document and its images have spent. Only one thread uses it, but usvg's resolvers must be `Sync`.
+pub(crate) struct Budget {
+    most: [u64; COUNT],
+    spent: [AtomicU64; COUNT],
+}
+
+impl Budget {
+    pub(crate) fn new(limits: &Limits) -> Self {
+        Self { most: limits.values(), spent: Default::default() }
+    }
+
+    pub(crate) fn left(&self, limit: Limit) -> u64 {
+        self.most[limit as usize].saturating_sub(self.spent[limit as usize].load(Ordering::Relaxed))
+    }
+
+    /// Fails if `amount` more would pass the limit, and spends nothing.
+    pub(crate) fn check(&self, limit: Limit, amount: usize) -> Result<(), Limit> {
+        if amount as u64 > self.left(limit) { Err(limit) } else { Ok(()) }
+    }
+
+    pub(crate) fn spend(&self, limit: Limit, amount: usize) -> Result<(), Limit> {
+        let spent: &AtomicU64 = &self.spent[limit as usize];
+        let total: u64 = spent.load(Ordering::Relaxed).saturating_add(amount as u64);
+        spent.store(total, Ordering::Relaxed);
+        if total > self.most[limit as usize] { Err(limit) } else { Ok(()) }
+    }
+
+    pub(crate) fn refusal(&self, limit: Limit) -> SvgError {
+        SvgError::OverLimit { limit, most: self.most[limit as usize] }
+    }
+}
