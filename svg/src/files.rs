@@ -4,13 +4,31 @@
 //! real path of an allowed folder.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::{Options, Warning};
 
-/// The real path and the contents of the file that `href` names.
-pub(crate) fn read(href: &str, options: &Options) -> Result<(PathBuf, Vec<u8>), Warning> {
+/// A plain file that may be read.
+pub(crate) struct Allowed {
+    /// Its real path.
+    pub(crate) path: PathBuf,
+    pub(crate) length: u64,
+}
+
+impl Allowed {
+    /// Reads no more than `length`, even if the file has grown.
+    pub(crate) fn read(&self) -> io::Result<Vec<u8>> {
+        let mut data: Vec<u8> = Vec::new();
+        data.try_reserve_exact(self.length as usize)?;
+        fs::File::open(&self.path)?.take(self.length).read_to_end(&mut data)?;
+        Ok(data)
+    }
+}
+
+/// The file that `href` names.
+pub(crate) fn find(href: &str, options: &Options) -> Result<Allowed, Warning> {
     let image = || -> String { href.to_owned() };
     let unreadable = |error: io::Error| Warning::UnreadableImage { image: image(), cause: error.to_string() };
     let written: &str = local_path(href.trim()).ok_or_else(|| Warning::RemoteImage { image: image() })?;
@@ -34,10 +52,12 @@ pub(crate) fn read(href: &str, options: &Options) -> Result<(PathBuf, Vec<u8>), 
     if !folders.iter().any(|folder| path.starts_with(folder)) {
         return Err(Warning::RefusedImage { image: image() });
     }
+    let metadata: fs::Metadata = fs::metadata(&path).map_err(unreadable)?;
     // A pipe or a device might never end.
-    let data: io::Result<Vec<u8>> =
-        if path.is_file() { fs::read(&path) } else { Err(io::Error::other("it is not a plain file")) };
-    Ok((path, data.map_err(unreadable)?))
+    if !metadata.is_file() {
+        return Err(unreadable(io::Error::other("it is not a plain file")));
+    }
+    Ok(Allowed { path, length: metadata.len() })
 }
 
 /// The path in a plain path or a `file:` URL of this machine; `None` for any other URL.

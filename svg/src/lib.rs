@@ -18,6 +18,7 @@ mod files;
 mod filter;
 mod fonts;
 mod group;
+mod guard;
 mod images;
 mod limits;
 mod options;
@@ -59,15 +60,16 @@ pub struct Document {
 }
 
 impl Document {
-    /// Converts SVG text, which may be gzipped.
+    /// Converts SVG text, which may be gzipped. It is safe on a thread with a small stack.
     ///
     /// # Errors
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
-        let (tree, warnings, files) = parse::parse_with_files(data, options)?;
-        let mut document: Self = Self::from_tree(&tree);
-        document.warnings.splice(..0, warnings);
-        Ok(Self { files, ..document })
+        parse::parse_then(data, options, |tree, warnings, files| {
+            let mut document: Self = Self::from_tree(&tree);
+            document.warnings.splice(..0, warnings);
+            Self { files, ..document }
+        })
     }
 
     /// Converts a tree that usvg has parsed.

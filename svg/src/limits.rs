@@ -55,10 +55,28 @@ limits! {
     elements, Elements = 1_000_000, "elements, with their copies";
     /// Levels of nesting, where what an element refers to lies a level below it; 1,024 by default.
     depth, Depth = 1024, "levels of nesting and references";
-    /// Bytes of path data and other attributes that are read again for copies; 512 MiB by default.
+    /// Bytes of path data and other attributes that copies and vast arcs add; 512 MiB by default.
     copied_bytes, CopiedBytes = 512 << 20, "bytes of copied path data and attributes";
     /// Steps of matching selectors, reading declarations and substituting `var()`; 50,000,000 by default.
     css_steps, CssSteps = 50_000_000, "steps of applying CSS";
+    /// Bytes of text to lay out, with each copy; 4 MiB by default.
+    text_bytes, TextBytes = 4 << 20, "bytes of text, with its copies";
+    /// Visits to nodes that are not copied, such as those of a mask, once for each element that shares
+    /// it; 2²⁴ by default.
+    visits, Visits = 1 << 24, "visits to shared and skipped nodes";
+    /// Gradients, patterns, clips, masks and filters that are drawn with, where one that depends on an
+    /// element's box counts for each element; 250,000 by default. usvg's time grows with their square.
+    definitions, Definitions = 250_000, "gradients, patterns, clips, masks and filters in use";
+    /// Attributes in all, counted as `=` signs; 2²³ by default.
+    attributes, Attributes = 1 << 23, "attributes";
+    /// Attributes on one element, and namespace prefixes in one file; 1,024 by default.
+    element_attributes, ElementAttributes = 1024, "attributes on an element, or namespace prefixes";
+    /// Pixels in one decoded image; 2²⁸ by default, which is also the most that is ever decoded.
+    image_pixels, ImagePixels = crate::raster::MAX_PIXELS, "pixels in an image";
+    /// Pixels in all decoded images; 2³⁰ by default.
+    total_image_pixels, TotalImagePixels = 1 << 30, "pixels in all images";
+    /// Bytes in all image files that are read; 1 GiB by default.
+    file_bytes, FileBytes = 1 << 30, "bytes of image files";
 }
 
 /// What one document and its images have spent. Only one thread uses it, but usvg's resolvers must be `Sync`.
@@ -86,6 +104,11 @@ impl Budget {
         let total: u64 = spent.load(Ordering::Relaxed).saturating_add(amount as u64);
         spent.store(total, Ordering::Relaxed);
         if total > self.most[limit as usize] { Err(limit) } else { Ok(()) }
+    }
+
+    /// Another with as much left.
+    pub(crate) fn fork(&self) -> Self {
+        Self { most: self.most, spent: self.spent.each_ref().map(|spent| spent.load(Ordering::Relaxed).into()) }
     }
 
     pub(crate) fn refusal(&self, limit: Limit) -> SvgError {

@@ -73,6 +73,8 @@ impl Options {
             shape_rendering: self.shape_rendering,
             text_rendering: self.text_rendering,
             image_rendering: self.image_rendering,
+            // The guard has bounded the depth, and counts a `use` as one level where usvg counts two.
+            max_depth: u32::MAX,
             ..usvg::Options::default()
         })
     }

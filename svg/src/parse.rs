@@ -4,20 +4,25 @@ use std::borrow::Cow;
 use std::convert::Infallible;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use data_url::DataUrl;
 use usvg::{Group, Node, roxmltree};
 
 use crate::fonts::{FontChooser, respan};
-use crate::images::Images;
+use crate::guard::{self, Extent, Nesting};
+use crate::images::{Images, Loader};
 use crate::limits::Budget;
 use crate::warning::Warnings;
-use crate::{Limit, Options, SvgError, Warning, css, decode, xml};
+use crate::{Limit, Limits, Options, SvgError, Warning, css, decode, stack, xml};
+
+/// The levels of stack that are kept for SVG images.
+const IMAGE_LEVELS: usize = 1024;
 
 /// Parses SVG text, which may be gzipped, into a tree and a list of what that lacks.
 ///
 /// # Errors
-/// If it is malformed, or usvg fails on it.
+/// See [`SvgError`].
 pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>), SvgError> {
     parse_with_files(data, options).map(|(tree, warnings, _)| (tree, warnings))
 }
@@ -27,62 +32,100 @@ pub(crate) fn parse_with_files(
     data: &[u8],
     options: &Options,
 ) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
-    let parser = Parser {
-        options,
-        warnings: Warnings::default(),
-        images: Images::default(),
-        budget: Budget::new(&options.limits),
-    };
+    parse_then(data, options, |tree, warnings, files| (tree, warnings, files))
+}
+
+/// Hands the same to `then`, which has enough stack to walk the tree and to drop it.
+pub(crate) fn parse_then<T>(
+    data: &[u8],
+    options: &Options,
+    then: impl FnOnce(usvg::Tree, Vec<Warning>, Vec<PathBuf>) -> T,
+) -> Result<T, SvgError> {
+    let (warnings, images, budget) = (Warnings::default(), Images::default(), Budget::new(&options.limits));
+    let parser = Parser { options, warnings: &warnings, images: &images, budget: &budget };
     // usvg's text layout panics on some mixtures of fonts and scripts.
-    let tree: usvg::Tree =
-        catch_unwind(AssertUnwindSafe(|| parser.parse(data, 0))).map_err(|_| SvgError::Panicked)??;
-    Ok((tree, parser.warnings.into_list(), parser.images.into_paths()))
+    let (tree, levels): (usvg::Tree, usize) =
+        stack::with_room(0, || catch_unwind(AssertUnwindSafe(|| parser.parse(data, Nesting::OUTERMOST))))
+            .map_err(|_| SvgError::Panicked)??;
+    Ok(stack::with_room(levels, || then(tree, warnings.into_list(), images.into_paths())))
 }
 
 /// What a document shares with the SVG images in it.
+#[derive(Clone, Copy)]
 pub(crate) struct Parser<'a> {
     pub(crate) options: &'a Options,
-    pub(crate) warnings: Warnings,
-    images: Images,
-    budget: Budget,
+    pub(crate) warnings: &'a Warnings,
+    pub(crate) images: &'a Images,
+    pub(crate) budget: &'a Budget,
 }
 
 impl Parser<'_> {
-    /// `depth` is 0 for the document itself.
-    pub(crate) fn parse(&self, data: &[u8], depth: u32) -> Result<usvg::Tree, SvgError> {
-        let text: Cow<'_, str> = decode::text(data, &self.budget)?;
-        let written: roxmltree::Document<'_> = xml::parse(&text, &self.budget)?;
+    /// Also gives how many levels deep the tree may be.
+    pub(crate) fn parse(&self, data: &[u8], nesting: Nesting) -> Result<(usvg::Tree, usize), SvgError> {
+        let text: Cow<'_, str> = decode::text(data, self.budget)?;
+        let written: roxmltree::Document<'_> = xml::parse(&text, self.budget)?;
         written.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
 
-        let given: Option<&str> = self.options.style_sheet.as_deref().filter(|_| depth == 0);
+        let given: Option<&str> = self.options.style_sheet.as_deref().filter(|_| nesting.images == 0);
+        let sheets: Vec<String> = css::sheets(&written, given);
         let inlined: Option<String> =
-            css::resolve(&written, &css::sheets(&written, given), &self.budget, &self.warnings)
-                .map_err(|limit| self.budget.refusal(limit))?;
-        let styled: Option<roxmltree::Document<'_>> =
-            inlined.as_deref().map(|text| xml::parse(text, &self.budget)).transpose()?;
+            css::resolve(&written, &sheets, self.budget, self.warnings).map_err(|limit| self.budget.refusal(limit))?;
+        let (styled, sheets, given): (Option<roxmltree::Document<'_>>, &[String], Option<&str>) = match &inlined {
+            Some(text) => (Some(xml::parse_checked(text, self.budget)?), &[], None),
+            None => (None, &sheets, given),
+        };
         let xml: &roxmltree::Document<'_> = styled.as_ref().unwrap_or(&written);
+        let fonts = FontChooser::new(&self.options.fonts, self.warnings);
+        let job = Job { written: &written, sheets, nesting, options: self.options.for_usvg(given)?, fonts: &fonts };
 
-        let fonts = FontChooser::new(&self.options.fonts, &self.warnings);
-        let resolvers = usvg::Resolvers { image_href: self.images.resolver(self, depth), font: &fonts };
-        let options: usvg::Options = self.options.for_usvg(given.filter(|_| styled.is_none()))?;
-        let mut tree = usvg::Tree::from_xmltree(xml, &options, &resolvers).map_err(|error| match error {
-            usvg::Error::InvalidSize => {
-                xml::at_root(&written, "the width and height of <svg> must be finite and above zero".to_owned())
+        // A mended tree takes the first one's place, so it may cost as much again.
+        let spare: Budget = self.budget.fork();
+        let (mut tree, levels): (usvg::Tree, usize) = self.convert(xml, &job)?;
+        stack::with_room(levels, || {
+            let fallbacks = fonts.unused_fallbacks(&tree);
+            let again =
+                |source: &str| Parser { budget: &spare, ..*self }.convert(&xml::parse_checked(source, &spare)?, &job);
+            if !fallbacks.is_empty()
+                && let Some(source) = respan(xml, &fallbacks)
+                && let Ok(Ok((mended, _))) = catch_unwind(AssertUnwindSafe(|| again(&source)))
+                && text_bytes(&mended) >= text_bytes(&tree)
+            {
+                tree = mended;
             }
-            _ => self.budget.refusal(Limit::Elements),
-        })?;
-        let fallbacks = fonts.unused_fallbacks(&tree);
-        if !fallbacks.is_empty()
-            && let Some(source) = respan(xml, &fallbacks)
-            && let Ok(Ok(mended)) =
-                catch_unwind(AssertUnwindSafe(|| usvg::Tree::from_str(&source, &options, &resolvers)))
-            && text_bytes(&mended) >= text_bytes(&tree)
-        {
-            tree = mended;
-        }
-        fonts.report_missing_glyphs(&tree);
-        Ok(tree)
+            fonts.report_missing_glyphs(&tree);
+        });
+        Ok((tree, levels))
     }
+
+    /// The one way into usvg: past the guard, and with the stack that the document needs.
+    fn convert(&self, xml: &roxmltree::Document<'_>, job: &Job<'_>) -> Result<(usvg::Tree, usize), SvgError> {
+        let Extent { depth, image } =
+            guard::measure(xml, job.sheets, job.nesting, self.budget).map_err(|limit| self.budget.refusal(limit))?;
+        // How deep an image goes is not known before it is read.
+        let levels: usize = if image.is_some() { depth + IMAGE_LEVELS } else { depth };
+        let refusal: OnceLock<SvgError> = OnceLock::new();
+        let loader = Loader { parser: *self, nesting: image.unwrap_or(job.nesting), refusal: &refusal };
+        let resolvers = usvg::Resolvers { image_href: loader.resolver(), font: job.fonts };
+        stack::with_room(levels, || match (usvg::Tree::from_xmltree(xml, &job.options, &resolvers), refusal.get()) {
+            (_, Some(refusal)) => Err(refusal.clone()),
+            (Ok(tree), None) => Ok((tree, levels)),
+            (Err(usvg::Error::InvalidSize), None) => {
+                Err(xml::at_root(job.written, "the width and height of <svg> must be finite and above zero".to_owned()))
+            }
+            // All else that usvg can refuse has been checked, but for its own limit.
+            (Err(_), None) => Err(SvgError::OverLimit { limit: Limit::Elements, most: Limits::default().elements }),
+        })
+    }
+}
+
+/// What goes with a document into usvg.
+struct Job<'a> {
+    /// The user's own text, to which errors point.
+    written: &'a roxmltree::Document<'a>,
+    sheets: &'a [String],
+    nesting: Nesting,
+    options: usvg::Options,
+    fonts: &'a FontChooser<'a>,
 }
 
 /// Visits the nodes of the tree and of its patterns, clips and masks, but not those of its SVG images.

@@ -10,7 +10,7 @@ use usvg::ImageKind;
 use crate::Warning;
 
 /// The most pixels in one image, which then takes 1 GiB.
-const MAX_PIXELS: u64 = 1 << 28;
+pub(crate) const MAX_PIXELS: u64 = 1 << 28;
 
 /// Goes by the first bytes, as browsers do: names and media types are often wrong.
 pub(crate) fn recognize(data: &Arc<Vec<u8>>) -> Option<ImageKind> {
@@ -24,14 +24,19 @@ pub(crate) fn recognize(data: &Arc<Vec<u8>>) -> Option<ImageKind> {
 }
 
 /// Reads the header alone. usvg drops an image with a bad one, and says nothing.
-pub(crate) fn check(kind: &ImageKind) -> Result<(), String> {
-    open(kind).map(drop)
+pub(crate) fn pixel_count(kind: &ImageKind) -> Result<u64, String> {
+    open(kind).map(|decoder| area(&decoder))
 }
 
 /// The image, or the first frame of an animation, as RGBA8 with straight alpha.
 pub(crate) fn decode(kind: &ImageKind) -> Result<ImageData, Warning> {
     let pixels: RgbaImage = open(kind)
-        .and_then(|decoder| DynamicImage::from_decoder(decoder).map_err(|error| error.to_string()))
+        .and_then(|decoder| match decoder.dimensions() {
+            (width, height) if area(&decoder) > MAX_PIXELS => {
+                Err(format!("it has {width} × {height} pixels, and may have {MAX_PIXELS}"))
+            }
+            _ => DynamicImage::from_decoder(decoder).map_err(|error| error.to_string()),
+        })
         .map_err(|cause| Warning::BrokenImage { format: name(kind), cause })?
         .into_rgba8();
     Ok(ImageData {
@@ -57,11 +62,12 @@ fn open(kind: &ImageKind) -> Result<impl ImageDecoder, String> {
     let mut reader = ImageReader::with_format(Cursor::new(data), format);
     reader.limits(limits);
     let decoder = reader.into_decoder().map_err(|error| error.to_string())?;
+    if area(&decoder) == 0 { Err("it has no pixels".to_owned()) } else { Ok(decoder) }
+}
+
+fn area(decoder: &impl ImageDecoder) -> u64 {
     let (width, height): (u32, u32) = decoder.dimensions();
-    if !(1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))) {
-        return Err(format!("it has {width} × {height} pixels, and may have from 1 to {MAX_PIXELS}"));
-    }
-    Ok(decoder)
+    u64::from(width) * u64::from(height)
 }
 
 fn name(kind: &ImageKind) -> &'static str {

@@ -54,11 +54,6 @@ impl Warnings {
         }
     }
 
-    /// Turns a failure into a warning.
-    pub(crate) fn ok<T>(&self, result: Result<T, Warning>) -> Option<T> {
-        result.map_err(|warning| self.add(warning)).ok()
-    }
-
     pub(crate) fn into_list(self) -> Vec<Warning> {
         self.0.into_inner().unwrap_or_else(PoisonError::into_inner).0
     }

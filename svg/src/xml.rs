@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 use usvg::roxmltree::{Attribute, Document, Error, Node, ParsingOptions, TextPos};
 
 use crate::limits::Budget;
-use crate::{Limit, SvgError};
+use crate::{Limit, SvgError, guard};
 
 pub(crate) const SVG: &str = "http://www.w3.org/2000/svg";
 pub(crate) const XLINK: &str = "http://www.w3.org/1999/xlink";
@@ -15,6 +15,12 @@ const NODES_PER_ELEMENT: u64 = 4;
 
 /// Parses a document whose root is `svg`.
 pub(crate) fn parse<'a>(text: &'a str, budget: &Budget) -> Result<Document<'a>, SvgError> {
+    guard::check_markup(text, budget).map_err(|limit| budget.refusal(limit))?;
+    parse_checked(text, budget)
+}
+
+/// For text that was written from a document that [`parse`] took.
+pub(crate) fn parse_checked<'a>(text: &'a str, budget: &Budget) -> Result<Document<'a>, SvgError> {
     let nodes: u64 = budget.left(Limit::Elements).saturating_add(16).saturating_mul(NODES_PER_ELEMENT);
     let options =
         ParsingOptions { allow_dtd: true, nodes_limit: nodes.try_into().unwrap_or(u32::MAX), ..Default::default() };

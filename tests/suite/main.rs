@@ -43,6 +43,7 @@ mod support;
 mod svg;
 mod svg_css;
 mod svg_files;
+mod svg_hostile;
 mod svg_saved;
 mod svg_text;
 mod test_font;

@@ -147,3 +147,22 @@ fn a_foreign_object_is_a_warning_unless_it_has_a_fallback() {
     assert_eq!(warnings("<switch><foreignObject/></switch>"), [Warning::ForeignObject]);
     assert_eq!(warnings("<switch><foreignObject/><g/></switch>"), []);
 }
+
+#[test]
+fn a_nested_svg_reads_no_file_by_any_path() {
+    let (root, options) = folders();
+    for href in ["in.png", "../art-secret/out.png", &absolute(root.path(), "art/in.png")] {
+        fs::write(root.path().join("art/outer.svg"), svg(&image(href))).unwrap();
+        for outer in ["outer.svg", &data_url("image/svg+xml", svg(&image(href)).as_bytes())] {
+            assert_eq!(load(outer, &options), Err(Warning::NestedFile { image: href.to_owned() }));
+        }
+    }
+}
+
+#[test]
+fn a_filter_image_is_held_to_the_same_folders() {
+    let ((_root, options), href) = (folders(), "../art-secret/out.png");
+    let body = format!("<filter id='f'><feImage href='{href}'/></filter><path d='M0 0h9v9' filter='url(#f)'/>");
+    let warnings = parse_tree(svg(&body).as_bytes(), &options).unwrap().1;
+    assert_eq!(warnings, [Warning::RefusedImage { image: href.to_owned() }]);
+}

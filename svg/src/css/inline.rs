@@ -89,7 +89,7 @@ impl<'a> Writer<'a> {
                 // Text may not hold `]]>`.
                 escape(&mut self.output, child.text().unwrap_or_default(), b'>');
             } else if child.is_element() && !child.has_tag_name("style") {
-                stack::with_room(0, || self.element(child, scope, id, depth + 1))?;
+                stack::deeper(|| self.element(child, scope, id, depth + 1))?;
             }
         }
         if depth > 0 {

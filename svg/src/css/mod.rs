@@ -14,6 +14,8 @@ use std::borrow::Cow;
 use memchr::memmem;
 use usvg::roxmltree::{Document, Node};
 
+pub(crate) use select::Rules;
+
 use crate::Limit;
 use crate::limits::Budget;
 use crate::warning::Warnings;
@@ -45,7 +47,7 @@ pub(crate) fn resolve(
     let mut sets: Vec<syntax::RuleSet<'_>> = Vec::new();
     sheets.iter().try_for_each(|sheet| syntax::read_sheet(sheet, &mut sets, budget, warnings))?;
     let rules: Vec<simplecss::Rule<'_>> = syntax::rules(&sets, budget, warnings)?;
-    inline::write(xml, &select::Rules::new(&rules), has_functions, budget, warnings).map(Some)
+    inline::write(xml, &Rules::new(&rules), has_functions, budget, warnings).map(Some)
 }
 
 /// Whether `text` may have a `var()` or `light-dark()`.

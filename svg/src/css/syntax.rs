@@ -13,7 +13,7 @@ use crate::warning::Warnings;
 use crate::{Limit, Warning};
 
 /// Matching recurses once for each step of a selector, so a longer one is not read.
-const LONGEST_SELECTOR: usize = 4096;
+const LONGEST_SELECTOR: usize = super::SHORT_SHEETS;
 /// A rule takes some hundred bytes, which the limit on steps has to bound too.
 const STEPS_PER_RULE: usize = 64;
 

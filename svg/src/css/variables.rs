@@ -118,7 +118,7 @@ impl<'a> Resolver<'a> {
         self.variables.budget.check(Limit::Depth, self.depth)?;
         self.variables.budget.spend(Limit::CssSteps, text.len())?;
         self.depth += 1;
-        let result: Result<Option<String>, Limit> = stack::with_room(0, || self.replace_calls(text));
+        let result: Result<Option<String>, Limit> = stack::deeper(|| self.replace_calls(text));
         self.depth -= 1;
         result
     }

@@ -1,0 +1,133 @@
+//! The properties by which one element draws with another, settled as usvg settles them.
+
+use foldhash::HashMap;
+use simplecss::Declaration;
+use svgtypes::{FilterValue, FilterValueListParser, FuncIRI, Paint};
+use usvg::roxmltree::NodeId;
+
+/// The inherited ones come first.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Property {
+    Fill,
+    Stroke,
+    MarkerStart,
+    MarkerMid,
+    MarkerEnd,
+    Clip,
+    Mask,
+    Filter,
+}
+
+impl Property {
+    fn named(name: &str) -> &'static [Self] {
+        match name {
+            "fill" => &[Self::Fill],
+            "stroke" => &[Self::Stroke],
+            "marker" => &[Self::MarkerStart, Self::MarkerMid, Self::MarkerEnd],
+            "marker-start" => &[Self::MarkerStart],
+            "marker-mid" => &[Self::MarkerMid],
+            "marker-end" => &[Self::MarkerEnd],
+            "clip-path" => &[Self::Clip],
+            "mask" => &[Self::Mask],
+            "filter" => &[Self::Filter],
+            _ => &[],
+        }
+    }
+}
+
+pub(super) enum Link {
+    None,
+    Inherit,
+    /// The fill or the stroke of the `use`, or of the shape with the marker.
+    Context(Property),
+    To(NodeId),
+    /// `None` stands for a filter function.
+    Filters(Vec<Option<NodeId>>),
+}
+
+impl Link {
+    fn read(property: Property, value: &str, ids: &HashMap<&str, NodeId>) -> Self {
+        let to = |id: &str| -> Self { ids.get(id).map_or(Self::None, |&target| Self::To(target)) };
+        match property {
+            _ if value == "inherit" => Self::Inherit,
+            _ if value == "none" || value.starts_with('#') => Self::None,
+            Property::Fill | Property::Stroke => match Paint::from_str(value) {
+                Ok(Paint::FuncIRI(id, _)) => to(id),
+                Ok(Paint::ContextFill) => Self::Context(Property::Fill),
+                Ok(Paint::ContextStroke) => Self::Context(Property::Stroke),
+                _ => Self::None,
+            },
+            Property::Filter => {
+                let target = |filter: FilterValue<'_>| match filter {
+                    FilterValue::Url(id) => ids.get(id).copied(),
+                    _ => None,
+                };
+                Self::Filters(FilterValueListParser::from(value).map_while(Result::ok).map(target).collect())
+            }
+            _ => FuncIRI::from_str(value).map_or(Self::None, |link| to(link.0)),
+        }
+    }
+}
+
+/// The winning value of each property on one element, with whether it is important.
+#[derive(Default)]
+pub(super) struct Declared<'a>([Option<(Property, &'a str, bool)>; 8]);
+
+impl<'a> Declared<'a> {
+    /// In usvg a later declaration wins, unless an earlier one is important.
+    pub(super) fn add(&mut self, Declaration { name, value, important }: Declaration<'a>) {
+        for &property in Property::named(name) {
+            let winner = &mut self.0[property as usize];
+            if !matches!(winner, Some((.., true))) {
+                *winner = Some((property, value, important));
+            }
+        }
+    }
+
+    pub(super) fn links(&self, ids: &HashMap<&str, NodeId>) -> impl Iterator<Item = (Property, Link)> {
+        self.0.iter().flatten().map(move |&(property, value, _)| (property, Link::read(property, value, ids)))
+    }
+}
+
+/// The links in force on an element.
+#[derive(Clone, Copy)]
+pub(super) struct InForce<'a> {
+    links: [&'a Link; 8],
+    context: [&'a Link; 2],
+}
+
+impl<'a> InForce<'a> {
+    pub(super) const NONE: Self = Self { links: [&Link::None; 8], context: [&Link::None; 2] };
+
+    /// Those of a child that declares `own`.
+    pub(super) fn below(&self, own: &'a [(Property, Link)]) -> Self {
+        let mut child: Self = *self;
+        child.links[Property::Clip as usize..].fill(&Link::None);
+        for (property, link) in own {
+            child.links[*property as usize] = if matches!(link, Link::Inherit) { self.get(*property) } else { link };
+        }
+        child
+    }
+
+    pub(super) fn get(&self, property: Property) -> &'a Link {
+        self.links[property as usize]
+    }
+
+    /// The fill or the stroke, with `context-fill` and `context-stroke` looked up.
+    pub(super) fn paint(&self, property: Property) -> &'a Link {
+        match self.get(property) {
+            Link::Context(source) => self.context[*source as usize],
+            link => link,
+        }
+    }
+
+    /// With the context paints that `element` has.
+    pub(super) fn in_context_of(self, element: &Self) -> Self {
+        Self { context: element.context, ..self }
+    }
+
+    /// With `element`'s own paints as the context paints.
+    pub(super) fn with_context(self, element: &Self) -> Self {
+        Self { context: [element.paint(Property::Fill), element.paint(Property::Stroke)], ..self }
+    }
+}

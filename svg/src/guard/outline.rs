@@ -1,0 +1,250 @@
+//! Notes, for each node of a document, what it weighs and what it refers to.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use memchr::memchr_iter;
+use simplecss::{Declaration, DeclarationTokenizer, Rule, StyleSheet};
+use usvg::roxmltree::{Document, Node, NodeId};
+
+use super::arcs::arc_bytes;
+use super::links::{Declared, Link, Property};
+use crate::css::Rules;
+use crate::limits::Budget;
+use crate::{Limit, xml};
+
+/// An inherited value longer than this, such as a list of dashes, is charged to each shape below.
+const LONG_VALUE: usize = 256;
+
+/// What usvg does with an element.
+#[derive(Clone, Copy, PartialEq, Eq, Default)]
+pub(super) enum Kind {
+    /// Skipped, with all that it holds.
+    #[default]
+    Ignored,
+    Group,
+    /// `svg`, which may clip.
+    Viewport,
+    Symbol,
+    Defs,
+    Use,
+    Shape,
+    Image,
+    Text,
+    TextPath,
+    TextRef,
+    Marker,
+    Clip,
+    Mask,
+    Filter,
+    Pattern,
+    Gradient,
+    FilterImage,
+    /// A stop, or a filter primitive or a part of one.
+    Detail,
+}
+
+impl Kind {
+    fn of(node: Node<'_, '_>) -> Self {
+        match node.tag_name().name() {
+            _ if !xml::is_svg_element(node) => Self::Ignored,
+            "g" | "a" | "switch" => Self::Group,
+            "svg" => Self::Viewport,
+            "symbol" => Self::Symbol,
+            "defs" => Self::Defs,
+            "use" => Self::Use,
+            "path" | "rect" | "circle" | "ellipse" | "line" | "polyline" | "polygon" => Self::Shape,
+            "image" => Self::Image,
+            "text" | "tspan" => Self::Text,
+            "textPath" => Self::TextPath,
+            "tref" => Self::TextRef,
+            "marker" => Self::Marker,
+            "clipPath" => Self::Clip,
+            "mask" => Self::Mask,
+            "filter" => Self::Filter,
+            "pattern" => Self::Pattern,
+            "linearGradient" | "radialGradient" => Self::Gradient,
+            "feImage" => Self::FilterImage,
+            "stop"
+            | "feBlend"
+            | "feColorMatrix"
+            | "feComponentTransfer"
+            | "feComposite"
+            | "feConvolveMatrix"
+            | "feDiffuseLighting"
+            | "feDisplacementMap"
+            | "feDistantLight"
+            | "feDropShadow"
+            | "feFlood"
+            | "feFuncA"
+            | "feFuncB"
+            | "feFuncG"
+            | "feFuncR"
+            | "feGaussianBlur"
+            | "feMerge"
+            | "feMergeNode"
+            | "feMorphology"
+            | "feOffset"
+            | "fePointLight"
+            | "feSpecularLighting"
+            | "feSpotLight"
+            | "feTile"
+            | "feTurbulence" => Self::Detail,
+            _ => Self::Ignored,
+        }
+    }
+
+    /// Whether it is drawn only where something refers to it.
+    pub(super) fn is_definition(self) -> bool {
+        use Kind::{Clip, Defs, Filter, Gradient, Marker, Mask, Pattern, Symbol};
+        matches!(self, Defs | Symbol | Marker | Clip | Mask | Filter | Pattern | Gradient)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Note {
+    pub(super) kind: Kind,
+    /// Whether a reference other than a `use` can find it.
+    is_findable: bool,
+    /// What its `href` names.
+    pub(super) target: Option<NodeId>,
+    /// Of its attributes and the declarations that match it.
+    pub(super) bytes: usize,
+    /// Of its long values that others may inherit.
+    pub(super) inherited_bytes: usize,
+    /// What its arcs take beyond that.
+    pub(super) arc_bytes: usize,
+    /// What usvg takes to style it, each time that it reads it.
+    pub(super) css_steps: usize,
+    links: Range<usize>,
+}
+
+pub(super) struct Outline {
+    notes: Vec<Note>,
+    links: Vec<(Property, Link)>,
+}
+
+impl Outline {
+    /// `sheets` are short, and are read with usvg's own parser so that no rule can hide.
+    pub(super) fn new(document: &Document<'_>, sheets: &[String], budget: &Budget) -> Result<Self, Limit> {
+        let mut sheet = StyleSheet::new();
+        sheets.iter().for_each(|text| sheet.parse_more(text));
+        let mut outline = Self { notes: Vec::with_capacity(document.descendants().len()), links: Vec::new() };
+        let ids: HashMap<&str, NodeId> = outline.classify(document);
+        let mut use_targets: Option<HashMap<&str, Node<'_, '_>>> = None;
+        let (rules, mut matched): (Rules<'_>, Vec<(usize, &Rule<'_>)>) = (Rules::new(&sheet.rules), Vec::new());
+        for (node, note) in
+            document.descendants().zip(&mut outline.notes).filter(|(_, note)| note.kind != Kind::Ignored)
+        {
+            note.target = match note.kind {
+                Kind::Use | Kind::TextRef => xml::linked_id(node)
+                    .and_then(|id| use_targets.get_or_insert_with(|| xml::use_targets(document)).get(id))
+                    .map(Node::id),
+                Kind::TextPath | Kind::Filter | Kind::Pattern | Kind::Gradient | Kind::FilterImage => {
+                    xml::linked_id(node).and_then(|id| ids.get(id).copied())
+                }
+                _ => None,
+            };
+            let before: u64 = budget.left(Limit::CssSteps);
+            rules.matching(node, &mut matched, budget)?;
+            // usvg also tries the rules that the index spares us, but most fail at once.
+            budget.spend(Limit::CssSteps, sheet.rules.len() / 8)?;
+            let declared: Declared<'_> = note.read(node, &matched, budget)?;
+            note.css_steps = (before - budget.left(Limit::CssSteps)) as usize;
+            let start: usize = outline.links.len();
+            outline.links.extend(declared.links(&ids));
+            note.links = start..outline.links.len();
+        }
+        Ok(outline)
+    }
+
+    /// Gives each node its kind. Returns what references other than `use` find: the last element of each id.
+    fn classify<'a>(&mut self, document: &'a Document<'_>) -> HashMap<&'a str, NodeId> {
+        let mut ids: HashMap<&str, NodeId> = HashMap::default();
+        for node in document.descendants() {
+            let kind: Kind = Kind::of(node);
+            let is_within = |parent: &Note| parent.is_findable && !matches!(parent.kind, Kind::Use | Kind::Text);
+            let is_findable: bool =
+                kind != Kind::Ignored && node.parent_element().is_none_or(|parent| is_within(self.note(parent.id())));
+            if is_findable && let Some(id) = node.attributes().find(|it| it.name() == "id" && xml::is_read(it)) {
+                ids.insert(id.value(), node.id());
+            }
+            self.notes.push(Note { kind, is_findable, ..Note::default() });
+        }
+        ids
+    }
+
+    pub(super) fn note(&self, node: NodeId) -> &Note {
+        &self.notes[node.get_usize()]
+    }
+
+    pub(super) fn links(&self, note: &Note) -> &[(Property, Link)] {
+        &self.links[note.links.clone()]
+    }
+}
+
+impl Note {
+    fn read<'a>(
+        &mut self,
+        node: Node<'a, '_>,
+        matched: &[(usize, &Rule<'a>)],
+        budget: &Budget,
+    ) -> Result<Declared<'a>, Limit> {
+        let (mut declared, mut style): (Declared<'a>, &str) = Default::default();
+        // Backwards, since the first of two names that differ only in prefix wins.
+        for attribute in node.attributes().rev() {
+            let (name, value): (&str, &str) = (attribute.name(), attribute.value());
+            self.weigh(name, value);
+            self.arc_bytes = self.arc_bytes.max(arc_bytes(name, value));
+            match name {
+                "style" => style = value,
+                _ if name != "marker" && xml::is_read(&attribute) => {
+                    declared.add(Declaration { name, value, important: false })
+                }
+                _ => {}
+            }
+        }
+        for &declaration in matched.iter().flat_map(|(_, rule)| &rule.declarations) {
+            budget.spend(Limit::CssSteps, 1 + declaration.value.len() / 32)?;
+            self.weigh(declaration.name, declaration.value);
+            declared.add(declaration);
+        }
+        // simplecss goes back over the attribute at the end of each declaration.
+        let passes: usize = if style.len() > LONG_VALUE { memchr_iter(b':', style.as_bytes()).count() } else { 0 };
+        budget.spend(Limit::CssSteps, style.len() / 32 + (passes / 64).saturating_mul(style.len()))?;
+        // A style that is skipped could only have taken links away.
+        if may_link(style) || (passes > 0 && style.split(';').any(|piece| piece.len() > LONG_VALUE)) {
+            for declaration in DeclarationTokenizer::from(style) {
+                self.weigh_inherited(declaration.name, declaration.value);
+                declared.add(declaration);
+            }
+        }
+        Ok(declared)
+    }
+
+    fn weigh(&mut self, name: &str, value: &str) {
+        self.bytes += name.len() + value.len();
+        self.weigh_inherited(name, value);
+    }
+
+    fn weigh_inherited(&mut self, name: &str, value: &str) {
+        if value.len() > LONG_VALUE
+            && ["stroke", "fill", "font", "marker", "color"].iter().any(|it| name.starts_with(it))
+        {
+            self.inherited_bytes += value.len();
+        }
+    }
+}
+
+/// Whether a `style` attribute has a function, `inherit` or a context paint.
+fn may_link(style: &str) -> bool {
+    let bytes: &[u8] = style.as_bytes();
+    memchr::memchr3_iter(b'(', b'h', b'x', bytes).any(|at| match bytes[at] {
+        b'(' => !bytes[..at].ends_with(b"rgb"),
+        _ => {
+            bytes[at..].starts_with(b"herit")
+                || bytes[at..].starts_with(b"xt-fill")
+                || bytes[at..].starts_with(b"xt-stroke")
+        }
+    })
+}
