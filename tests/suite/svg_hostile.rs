@@ -105,7 +105,7 @@ fn uses_multiply_only_so_far() {
     assert_eq!(limit_of(&multiplied(9, "<g fill='var(--a)'/>")), Some(Limit::Elements));
     let long = format!("<path id='p' d='M0 0{}'/>", "l1 1".repeat(25_000));
     assert_eq!(limit_of(&(long + &"<use href='#p'/>".repeat(100_000))), Some(Limit::CopiedBytes));
-    let dashed = format!("<g style='stroke-dasharray:{}'>{}</g>", "1 ".repeat(50_000), multiplied(5, SQUARE));
+    let dashed = format!("<g style='stroke-dasharray:{}'>{}</g>", "1 ".repeat(5_000), multiplied(5, SQUARE));
     assert_eq!(limit_of(&dashed), Some(Limit::CopiedBytes));
     let words = "word ".repeat(1_000);
     assert_eq!(limit_of(&multiplied(4, &format!("<text>{words}</text>"))), Some(Limit::TextBytes));
@@ -223,6 +223,7 @@ fn css_takes_only_so_many_steps() {
     for body in [
         backtracks.replace("red", "var(--a)"),
         format!("<g style='--a40:ha;{}'/>", series(40, "--a@:var(--a$) var(--a$);")),
+        format!("<g style='stroke-dasharray:{}'/>", "1 ".repeat(50_000)),
         format!("<g style='{}'/>", "fill:red;".repeat(100_000)),
         format!("<style>{}</style>{}", "*{fill:red}".repeat(2_000), "<g/>".repeat(2_000)),
         format!("<style>{}</style>{}", "*{fill:red}".repeat(300), multiplied(4, SQUARE)),

@@ -16,6 +16,9 @@ use crate::limits::Budget;
 use crate::warning::Warnings;
 use crate::{Limit, Warning, stack, xml};
 
+/// Finding or making the copy for a `use` is about as much work as this many steps of matching.
+const STEPS_PER_USE: usize = 48;
+
 /// `has_functions` is false where no value depends on the scope.
 pub(super) fn write<'a>(
     document: &'a Document<'a>,
@@ -112,6 +115,7 @@ impl<'a> Writer<'a> {
         settled.extend((id != Id::Own).then_some("id"));
         self.style(&cascade, scope, &mut settled)?;
         if let Some(copy) = self.copy_for(node, scope) {
+            self.budget.spend(Limit::CssSteps, STEPS_PER_USE)?;
             self.attribute("href", &format!("#{copy}"));
             settled.insert("href");
         }
@@ -173,6 +177,7 @@ impl<'a> Writer<'a> {
                 Some(value) => {
                     // One that usvg cannot read would take those after it along.
                     let text: String = format!("{name}:{value}");
+                    self.budget.spend(Limit::CssSteps, super::reading_steps(&text))?;
                     if DeclarationTokenizer::from(text.as_str()).next().is_some_and(|read| read.value == value) {
                         winners.push(text);
                     }

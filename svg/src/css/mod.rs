@@ -11,7 +11,6 @@ mod variables;
 
 use std::borrow::Cow;
 
-use memchr::memmem;
 use usvg::roxmltree::{Document, Node};
 
 pub(crate) use select::Rules;
@@ -21,7 +20,7 @@ use crate::limits::Budget;
 use crate::warning::Warnings;
 
 /// The most bytes of style sheets that usvg is left to read. Beyond about this, inlining is faster.
-const SHORT_SHEETS: usize = 4096;
+pub(crate) const SHORT_SHEETS: usize = 4096;
 
 /// The text of each style sheet in the order of the cascade, starting with the caller's.
 pub(crate) fn sheets(xml: &Document<'_>, given: Option<&str>) -> Vec<String> {
@@ -52,5 +51,18 @@ pub(crate) fn resolve(
 
 /// Whether `text` may have a `var()` or `light-dark()`.
 fn mentions_functions(text: &str) -> bool {
-    ["var(", "VAR(", "light-dark("].iter().any(|name| memmem::find(text.as_bytes(), name.as_bytes()).is_some())
+    let bytes: &[u8] = text.as_bytes();
+    memchr::memchr_iter(b'(', bytes).any(|at| {
+        let ends_with = |name: &[u8]| at >= name.len() && bytes[at - name.len()..at].eq_ignore_ascii_case(name);
+        ends_with(b"var") || ends_with(b"light-dark")
+    })
+}
+
+/// What simplecss takes to read `css`: after each number and declaration, it counts lines from the start.
+pub(crate) fn reading_steps(css: &str) -> usize {
+    let is_stop = |pair: &[u8]| {
+        matches!(pair[0], b'+' | b'-' | b'.' | b':' | b'#' | b'{')
+            || (pair[0].is_ascii_digit() && !pair[1].is_ascii_digit())
+    };
+    css.as_bytes().windows(2).filter(|pair| is_stop(pair)).count().saturating_mul(css.len()) / 128
 }

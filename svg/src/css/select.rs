@@ -17,7 +17,6 @@ pub(super) fn mark_root(selectors: &str) -> String {
 /// Something that an element must have for a selector to match it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Key<'a> {
-    Nothing,
     Name(&'a str),
     Class(&'a str),
     Id(&'a str),
@@ -26,18 +25,20 @@ enum Key<'a> {
 /// Rules in the order of the cascade, indexed so that an element meets only those that may match it.
 pub(crate) struct Rules<'a> {
     all: &'a [Rule<'a>],
+    /// The ranks of those that ask for no name, class or id, and of the others by their key's code.
+    universal: Vec<usize>,
     by_key: HashMap<u64, Vec<usize>>,
 }
 
 impl<'a> Rules<'a> {
     pub(crate) fn new(all: &'a [Rule<'a>]) -> Self {
-        let mut by_key: HashMap<u64, Vec<usize>> = HashMap::default();
-        for (index, rule) in all.iter().enumerate() {
-            let key: Cell<u64> = Cell::new(Key::Nothing.code());
-            rule.selector.matches(&Probe(&key));
-            by_key.entry(key.get()).or_default().push(index);
+        let mut rules = Self { all, universal: Vec::new(), by_key: HashMap::default() };
+        for (rank, rule) in all.iter().enumerate() {
+            let code: Cell<Option<u64>> = Cell::new(None);
+            rule.selector.matches(&Probe(&code));
+            code.get().map_or(&mut rules.universal, |code| rules.by_key.entry(code).or_default()).push(rank);
         }
-        Self { all, by_key }
+        rules
     }
 
     /// Replaces `found` with the rules that match `node`, each with its rank, in the order of the cascade.
@@ -48,18 +49,19 @@ impl<'a> Rules<'a> {
         budget: &Budget,
     ) -> Result<(), Limit> {
         found.clear();
-        if self.all.is_empty() {
-            return Ok(());
-        }
-        let classes = node.attribute("class").into_iter().flat_map(|classes| classes.split(' ')).map(Key::Class);
-        let keys =
-            [Key::Nothing, Key::Name(node.tag_name().name())].into_iter().chain(node.attribute("id").map(Key::Id));
-        for &rank in keys.chain(classes).filter_map(|key| self.by_key.get(&key.code())).flatten() {
+        let mut attempt = |&rank: &usize| -> Result<(), Limit> {
             if self.all[rank].selector.matches(&Counted { node, budget }) {
                 found.push((rank, &self.all[rank]));
             }
-            budget.spend(Limit::CssSteps, 1)?;
+            budget.spend(Limit::CssSteps, 1)
+        };
+        self.universal.iter().try_for_each(&mut attempt)?;
+        if self.by_key.is_empty() {
+            return Ok(());
         }
+        let classes = node.attribute("class").into_iter().flat_map(|classes| classes.split(' ')).map(Key::Class);
+        let keys = classes.chain(node.attribute("id").map(Key::Id)).chain([Key::Name(node.tag_name().name())]);
+        keys.filter_map(|key| self.by_key.get(&key.code())).flatten().try_for_each(attempt)?;
         found.sort_unstable_by_key(|&(rank, _)| rank);
         found.dedup_by_key(|&mut (rank, _)| rank);
         Ok(())
@@ -74,7 +76,7 @@ impl Key<'_> {
 }
 
 /// An element that has whatever it is asked for, and notes it. simplecss shows a selector's parts no other way.
-struct Probe<'a>(&'a Cell<u64>);
+struct Probe<'a>(&'a Cell<Option<u64>>);
 
 impl Element for Probe<'_> {
     fn parent_element(&self) -> Option<Self> {
@@ -86,14 +88,14 @@ impl Element for Probe<'_> {
     }
 
     fn has_local_name(&self, name: &str) -> bool {
-        self.0.set(Key::Name(name).code());
+        self.0.set(Some(Key::Name(name).code()));
         true
     }
 
     fn attribute_matches(&self, name: &str, operator: AttributeOperator<'_>) -> bool {
         match (name, operator) {
-            ("class", AttributeOperator::Contains(class)) => self.0.set(Key::Class(class).code()),
-            ("id", AttributeOperator::Matches(id)) => self.0.set(Key::Id(id).code()),
+            ("class", AttributeOperator::Contains(class)) => self.0.set(Some(Key::Class(class).code())),
+            ("id", AttributeOperator::Matches(id)) => self.0.set(Some(Key::Id(id).code())),
             _ => {}
         }
         true

@@ -15,8 +15,9 @@ use crate::{Limit, stack};
 type Value = Option<Rc<str>>;
 type Values = BTreeMap<Rc<str>, Value>;
 
-/// Computing and keeping one property is about as much work as this many steps of matching.
-const STEPS_PER_PROPERTY: usize = 8;
+/// Looking up a property, and keeping a new value, are about as much work as this many steps of matching.
+const STEPS_PER_LOOKUP: usize = 8;
+const STEPS_PER_CHANGE: usize = 64;
 
 /// The custom properties in force on an element. Equal scopes have equal values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +47,7 @@ impl<'a> Variables<'a> {
         for &name in declared.keys() {
             let value: Value = resolver.value(name)?;
             if value != self.inherited(parent, name)? {
-                self.budget.spend(Limit::CssSteps, STEPS_PER_PROPERTY + name.len())?;
+                self.budget.spend(Limit::CssSteps, STEPS_PER_CHANGE + name.len())?;
                 changed.insert(name.into(), value);
             }
         }
@@ -93,7 +94,7 @@ impl<'a> Resolver<'a> {
     }
 
     fn value(&mut self, name: &str) -> Result<Value, Limit> {
-        self.variables.budget.spend(Limit::CssSteps, STEPS_PER_PROPERTY + self.open.len())?;
+        self.variables.budget.spend(Limit::CssSteps, STEPS_PER_LOOKUP + self.open.len())?;
         let (name, text): (&str, &str) = match self.declared.get_key_value(name) {
             None | Some((_, &("inherit" | "unset" | "revert"))) => return self.variables.inherited(self.parent, name),
             Some((_, &"initial")) => return Ok(None),

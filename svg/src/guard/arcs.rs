@@ -12,12 +12,13 @@ const MODEST_DIGITS: i32 = 5;
 /// The bound for an ordinary arc in a long path stays below this, and is not charged.
 const FREE_CURVES: f64 = 64.0;
 
-/// What the arcs in an attribute of a shape take, if any of them may be vast.
+/// What the arcs of path data or of a radius take, if any of them may be vast.
 pub(super) fn arc_bytes(name: &str, value: &str) -> usize {
     let curves: f64 = match name {
-        "d" if memchr::memchr2(b'a', b'A', value.as_bytes()).is_some() && may_be_vast(value) => curves_in_path(value),
-        "r" | "rx" | "ry" if may_be_vast(value) => value.parse().map_or(0.0, |radius: Length| curves(radius.number)),
-        _ => return 0,
+        "d" if memchr::memchr2(b'a', b'A', value.as_bytes()).is_none() => return 0,
+        _ if !may_be_vast(value) => return 0,
+        "d" => curves_in_path(value),
+        _ => value.parse().map_or(0.0, |radius: Length| curves(radius.number)),
     };
     (curves * BYTES_PER_CURVE) as usize
 }

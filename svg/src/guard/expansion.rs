@@ -117,7 +117,7 @@ impl<'a> Walk<'a> {
             ..*parent
         };
         self.charge(node, note, parent)?;
-        if place.pass != Pass::Listed {
+        if place.pass != Pass::Listed && !place.links.is_empty() {
             self.references(node, note, &place)?;
         }
         let target: Option<Node<'a, 'a>> = note.target.and_then(|id| self.document.get_node(id));
@@ -142,15 +142,18 @@ impl<'a> Walk<'a> {
             (Kind::Image | Kind::FilterImage, _) => self.image(node, &place),
             _ => {}
         }
+        if !node.has_children() {
+            return Ok(());
+        }
         let is_text: bool = matches!(note.kind, Kind::Text | Kind::TextPath) || node.has_tag_name("a");
         for child in node.children() {
-            if child.is_element() {
+            if self.outline.note(child.id()).kind != Kind::Ignored {
                 stack::deeper(|| self.child(child, &place, false))?;
-            } else if is_text {
-                self.text(child, place.pass)?;
-            }
-            if !child.is_element() || self.outline.note(child.id()).kind == Kind::Ignored {
+            } else {
                 self.budget.spend(Limit::Visits, 1)?;
+                if is_text {
+                    self.text(child, place.pass)?;
+                }
             }
         }
         Ok(())

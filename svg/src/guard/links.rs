@@ -51,6 +51,7 @@ impl Link {
         match property {
             _ if value == "inherit" => Self::Inherit,
             _ if value == "none" || value.starts_with('#') => Self::None,
+            Property::Fill | Property::Stroke if !value.contains(['(', '-']) => Self::None,
             Property::Fill | Property::Stroke => match Paint::from_str(value) {
                 Ok(Paint::FuncIRI(id, _)) => to(id),
                 Ok(Paint::ContextFill) => Self::Context(Property::Fill),
@@ -84,8 +85,10 @@ impl<'a> Declared<'a> {
         }
     }
 
-    pub(super) fn links(&self, ids: &HashMap<&str, NodeId>) -> impl Iterator<Item = (Property, Link)> {
-        self.0.iter().flatten().map(move |&(property, value, _)| (property, Link::read(property, value, ids)))
+    pub(super) fn resolve(&self, ids: &HashMap<&str, NodeId>, links: &mut Vec<(Property, Link)>) {
+        for &(property, value, _) in self.0.iter().flatten() {
+            links.push((property, Link::read(property, value, ids)));
+        }
     }
 }
 
@@ -93,20 +96,30 @@ impl<'a> Declared<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct InForce<'a> {
     links: [&'a Link; 8],
+    /// A bit for each that leads anywhere.
+    present: u8,
     context: [&'a Link; 2],
 }
 
 impl<'a> InForce<'a> {
-    pub(super) const NONE: Self = Self { links: [&Link::None; 8], context: [&Link::None; 2] };
+    pub(super) const NONE: Self = Self { links: [&Link::None; 8], present: 0, context: [&Link::None; 2] };
 
     /// Those of a child that declares `own`.
     pub(super) fn below(&self, own: &'a [(Property, Link)]) -> Self {
         let mut child: Self = *self;
         child.links[Property::Clip as usize..].fill(&Link::None);
-        for (property, link) in own {
-            child.links[*property as usize] = if matches!(link, Link::Inherit) { self.get(*property) } else { link };
+        child.present &= (1 << Property::Clip as u8) - 1;
+        for &(property, ref link) in own {
+            let link: &Link = if matches!(link, Link::Inherit) { self.get(property) } else { link };
+            child.links[property as usize] = link;
+            child.present &= !(1 << property as u8);
+            child.present |= u8::from(!matches!(link, Link::None)) << property as u8;
         }
         child
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.present == 0
     }
 
     pub(super) fn get(&self, property: Property) -> &'a Link {

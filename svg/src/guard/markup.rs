@@ -65,6 +65,9 @@ fn attribute_count(mut tag: &[u8]) -> usize {
 
 /// How many bytes the references to entities add.
 fn entity_bytes(text: &str, budget: &Budget) -> Result<usize, Limit> {
+    if memchr::memchr(b'&', text.as_bytes()).is_none() {
+        return Ok(0);
+    }
     let mut declared: Vec<(&str, &str)> = Vec::new();
     for entity in following(text, "<!ENTITY").filter_map(declaration) {
         declared.push(entity);

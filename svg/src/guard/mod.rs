@@ -9,6 +9,7 @@ mod expansion;
 mod links;
 mod markup;
 mod outline;
+mod style;
 
 pub(crate) use expansion::{Extent, Nesting, measure};
 pub(crate) use markup::check_markup;

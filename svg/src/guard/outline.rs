@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
-use memchr::memchr_iter;
-use simplecss::{Declaration, DeclarationTokenizer, Rule, StyleSheet};
+use simplecss::{Declaration, Rule, StyleSheet};
 use usvg::roxmltree::{Document, Node, NodeId};
 
 use super::arcs::arc_bytes;
 use super::links::{Declared, Link, Property};
-use crate::css::Rules;
+use super::style::{for_each_declaration, may_link};
+use crate::css::{self, Rules};
 use crate::limits::Budget;
 use crate::{Limit, xml};
 
@@ -128,7 +128,10 @@ impl Outline {
     /// `sheets` are short, and are read with usvg's own parser so that no rule can hide.
     pub(super) fn new(document: &Document<'_>, sheets: &[String], budget: &Budget) -> Result<Self, Limit> {
         let mut sheet = StyleSheet::new();
-        sheets.iter().for_each(|text| sheet.parse_more(text));
+        for text in sheets {
+            budget.spend(Limit::CssSteps, css::reading_steps(text))?;
+            sheet.parse_more(text);
+        }
         let mut outline = Self { notes: Vec::with_capacity(document.descendants().len()), links: Vec::new() };
         let ids: HashMap<&str, NodeId> = outline.classify(document);
         let mut use_targets: Option<HashMap<&str, Node<'_, '_>>> = None;
@@ -149,10 +152,11 @@ impl Outline {
             rules.matching(node, &mut matched, budget)?;
             // usvg also tries the rules that the index spares us, but most fail at once.
             budget.spend(Limit::CssSteps, sheet.rules.len() / 8)?;
-            let declared: Declared<'_> = note.read(node, &matched, budget)?;
-            note.css_steps = (before - budget.left(Limit::CssSteps)) as usize;
+            let mut declared = Declared::default();
+            note.read(node, &matched, &mut declared, budget)?;
+            note.css_steps += (before - budget.left(Limit::CssSteps)) as usize;
             let start: usize = outline.links.len();
-            outline.links.extend(declared.links(&ids));
+            declared.resolve(&ids, &mut outline.links);
             note.links = start..outline.links.len();
         }
         Ok(outline)
@@ -188,16 +192,18 @@ impl Note {
         &mut self,
         node: Node<'a, '_>,
         matched: &[(usize, &Rule<'a>)],
+        declared: &mut Declared<'a>,
         budget: &Budget,
-    ) -> Result<Declared<'a>, Limit> {
-        let (mut declared, mut style): (Declared<'a>, &str) = Default::default();
+    ) -> Result<(), Limit> {
+        let mut style: &str = "";
         // Backwards, since the first of two names that differ only in prefix wins.
         for attribute in node.attributes().rev() {
             let (name, value): (&str, &str) = (attribute.name(), attribute.value());
             self.weigh(name, value);
-            self.arc_bytes = self.arc_bytes.max(arc_bytes(name, value));
             match name {
                 "style" => style = value,
+                "d" | "r" | "rx" | "ry" => self.arc_bytes = self.arc_bytes.max(arc_bytes(name, value)),
+                _ if name.len() < "fill".len() => {}
                 _ if name != "marker" && xml::is_read(&attribute) => {
                     declared.add(Declaration { name, value, important: false })
                 }
@@ -209,17 +215,19 @@ impl Note {
             self.weigh(declaration.name, declaration.value);
             declared.add(declaration);
         }
-        // simplecss goes back over the attribute at the end of each declaration.
-        let passes: usize = if style.len() > LONG_VALUE { memchr_iter(b':', style.as_bytes()).count() } else { 0 };
-        budget.spend(Limit::CssSteps, style.len() / 32 + (passes / 64).saturating_mul(style.len()))?;
+        let is_long: bool = style.len() > LONG_VALUE;
+        let reading: usize = if is_long { css::reading_steps(style) } else { 0 };
+        // A short one's first reading is in proportion to the file. Copies are only foreseen, so they may take longer.
+        budget.spend(Limit::CssSteps, if style.len() > css::SHORT_SHEETS { reading } else { 0 })?;
+        self.css_steps = style.len() / 32 + reading / 4;
         // A style that is skipped could only have taken links away.
-        if may_link(style) || (passes > 0 && style.split(';').any(|piece| piece.len() > LONG_VALUE)) {
-            for declaration in DeclarationTokenizer::from(style) {
+        if may_link(style) || (is_long && style.split(';').any(|piece| piece.len() > LONG_VALUE)) {
+            for_each_declaration(style, |declaration| {
                 self.weigh_inherited(declaration.name, declaration.value);
                 declared.add(declaration);
-            }
+            });
         }
-        Ok(declared)
+        Ok(())
     }
 
     fn weigh(&mut self, name: &str, value: &str) {
@@ -234,17 +242,4 @@ impl Note {
             self.inherited_bytes += value.len();
         }
     }
-}
-
-/// Whether a `style` attribute has a function, `inherit` or a context paint.
-fn may_link(style: &str) -> bool {
-    let bytes: &[u8] = style.as_bytes();
-    memchr::memchr3_iter(b'(', b'h', b'x', bytes).any(|at| match bytes[at] {
-        b'(' => !bytes[..at].ends_with(b"rgb"),
-        _ => {
-            bytes[at..].starts_with(b"herit")
-                || bytes[at..].starts_with(b"xt-fill")
-                || bytes[at..].starts_with(b"xt-stroke")
-        }
-    })
 }
