@@ -40,6 +40,7 @@ fn check(sheet: &str, body: &str, fills: &str) {
 fn fallbacks_apply_in_attributes_styles_and_sheets() {
     let body = "<R fill='var(--a, red)'/><R style='fill: var(--a, var(--b, rgb(0, 255, 0)))'/><R class='x'/>";
     check(".x { fill: var( --a , blue ) }", body, "rgb");
+    check("", "<R style='color: var(--a, red); fill: currentcolor'/>", "r");
     check("", "<R fill='blue' style='fill: light-dark(rgb(255, 0, 0), var(--dark, #121212))'/>", "r");
 }
 

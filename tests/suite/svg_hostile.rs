@@ -177,6 +177,10 @@ fn references_are_found_however_they_are_given() {
         let body = series(12, &level) + "<path d='M0 0h9' marker-end='url(#m0)'/>";
         assert!(matches!(limit_of(&body), Some(Limit::Definitions | Limit::Elements)), "{level}");
     }
+    let markers = chain(12, 10, "marker", "", "marker-end");
+    let unused =
+        format!("<pattern id='p' width='1' height='1'>{markers}</pattern><g id='g'/><use href='#g' fill='url(#p)'/>");
+    assert_eq!(limit_of(&unused), Some(Limit::Definitions));
 }
 
 #[test]

@@ -194,16 +194,16 @@ impl<'a> Writer<'a> {
     /// The value after substitution; `None` if the property is to be unset.
     fn computed<'v>(&self, name: &str, value: &'v str, scope: Option<Scope>) -> Result<Option<Cow<'v, str>>, Limit> {
         if !has_call(value) {
-            return Ok(Some(value.into()));
+            return Ok(Some(respelt(value).into()));
         }
         let Some(value) = self.variables.substitute(scope, value)? else { return Ok(None) };
-        let value: &str = value.trim();
+        let value: &str = respelt(value.trim());
         let is_readable: bool = match name {
             _ if matches!(value, "" | "unset") => return Ok(None),
-            _ if value.eq_ignore_ascii_case("currentColor") => return Ok(Some("currentColor".into())),
             "fill" | "stroke" | "color" | "stop-color" | "flood-color" | "lighting-color" => {
                 svgtypes::Paint::from_str(value).is_ok()
             }
+            "transform" => value == "none" || value.parse::<svgtypes::Transform>().is_ok(),
             _ => !value.contains("calc("),
         };
         if !is_readable {
@@ -233,6 +233,11 @@ impl<'a> Writer<'a> {
         escape(&mut self.output, value, b'"');
         self.output.push('"');
     }
+}
+
+/// usvg knows `currentColor` in only that case.
+fn respelt(value: &str) -> &str {
+    if value.eq_ignore_ascii_case("currentColor") { "currentColor" } else { value }
 }
 
 /// `end` is `"` or `>`.

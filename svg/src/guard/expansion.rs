@@ -169,6 +169,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline]
     fn charge(&mut self, node: Node<'a, 'a>, note: &Note, parent: &Place<'a>) -> Result<(), Limit> {
         let (budget, state): (&Budget, &mut State) = (self.budget, &mut self.states[node.id().get_usize()]);
         budget.check(Limit::Depth, parent.depth)?;
@@ -215,11 +216,16 @@ impl<'a> Walk<'a> {
     /// Follows the properties that apply to an element of this kind.
     fn references(&mut self, node: Node<'a, 'a>, note: &Note, place: &Place<'a>) -> Result<(), Limit> {
         let links: &InForce<'a> = &place.links;
-        if matches!(note.kind, Kind::Shape | Kind::Text | Kind::TextPath | Kind::TextRef) {
-            for property in [Property::Fill, Property::Stroke] {
-                if let Link::To(target) = *links.paint(property) {
-                    self.follow(target, place, 1, matches!(links.get(property), Link::Context(_)))?;
-                }
+        for property in [Property::Fill, Property::Stroke] {
+            let Link::To(target) = *links.paint(property) else { continue };
+            let is_painted: bool = match note.kind {
+                Kind::Shape | Kind::Text | Kind::TextPath | Kind::TextRef => true,
+                // usvg converts a context paint even if nothing takes it up.
+                Kind::Use => !self.states[target.get_usize()].is_followed,
+                _ => false,
+            };
+            if is_painted {
+                self.follow(target, place, 1, matches!(links.get(property), Link::Context(_)))?;
             }
         }
         for property in [Property::MarkerStart, Property::MarkerMid, Property::MarkerEnd] {

@@ -51,6 +51,11 @@ impl Link {
         match property {
             _ if value == "inherit" => Self::Inherit,
             _ if value == "none" || value.starts_with('#') => Self::None,
+            _ if property != Property::Filter
+                && let Some(id) = plain_url(value) =>
+            {
+                to(id)
+            }
             Property::Fill | Property::Stroke if !value.contains(['(', '-']) => Self::None,
             Property::Fill | Property::Stroke => match Paint::from_str(value) {
                 Ok(Paint::FuncIRI(id, _)) => to(id),
@@ -68,6 +73,11 @@ impl Link {
             _ => FuncIRI::from_str(value).map_or(Self::None, |link| to(link.0)),
         }
     }
+}
+
+/// The id in a `url(#id)` that needs no parser.
+fn plain_url(value: &str) -> Option<&str> {
+    value.strip_prefix("url(#")?.strip_suffix(')').filter(|id| id.bytes().all(|byte| (b'-'..=b'z').contains(&byte)))
 }
 
 /// The winning value of each property on one element, with whether it is important.
