@@ -67,8 +67,8 @@ limits! {
     /// Gradients, patterns, clips, masks and filters that are drawn with, where one that depends on an
     /// element's box counts for each element; 250,000 by default. usvg's time grows with their square.
     definitions, Definitions = 250_000, "gradients, patterns, clips, masks and filters in use";
-    /// Attributes in all, counted as `=` signs; 2²³ by default.
-    attributes, Attributes = 1 << 23, "attributes";
+    /// Attributes in all, counted as `=` signs; 2²⁴ by default.
+    attributes, Attributes = 1 << 24, "attributes";
     /// Attributes on one element, and namespace prefixes in one file; 1,024 by default.
     element_attributes, ElementAttributes = 1024, "attributes on an element, or namespace prefixes";
     /// Pixels in one decoded image; 2²⁸ by default, which is also the most that is ever decoded.

@@ -18,6 +18,10 @@ const SHORTEST_ATTRIBUTE: usize = 5;
 pub(crate) fn check_markup(text: &str, budget: &Budget) -> Result<(), Limit> {
     budget.spend(Limit::Bytes, entity_bytes(text, budget)?)?;
     budget.spend(Limit::Attributes, memchr_iter(b'=', text.as_bytes()).count())?;
+    // Parsing too many elements, only to count them, could take gigabytes.
+    if budget.check(Limit::Elements, text.len() / "<g/>".len()).is_err() {
+        budget.check(Limit::Elements, element_count(text.as_bytes()))?;
+    }
     // roxmltree compares each pair of an element's attributes, and of the prefixes in force on it.
     let most: usize = budget.left(Limit::ElementAttributes).try_into().unwrap_or(usize::MAX);
     if text.len() / SHORTEST_ATTRIBUTE <= most {
@@ -36,6 +40,14 @@ pub(crate) fn check_markup(text: &str, budget: &Budget) -> Result<(), Limit> {
         budget.check(Limit::ElementAttributes, prefixes.len())?;
     }
     Ok(())
+}
+
+/// The start tags, without the `title` and `desc` that any element may have.
+fn element_count(text: &[u8]) -> usize {
+    let is_counted = |tag: &&[u8]| -> bool {
+        tag.first().is_some_and(u8::is_ascii_alphabetic) && !tag.starts_with(b"title") && !tag.starts_with(b"desc")
+    };
+    memchr_iter(b'<', text).map(|at| &text[at + 1..]).filter(is_counted).count()
 }
 
 /// The text after each `marker`.
