@@ -5,18 +5,39 @@ use std::sync::Arc;
 
 use kurbo::Affine;
 
-use crate::Scene;
+use crate::extent::{Depths, Extent};
+use crate::{Scene, SceneError};
 
 /// A finished scene that others can place, any number of times, without copying it.
 ///
 /// Cloning is cheap. A renderer uploads a part once, however often and wherever it is placed.
 #[derive(Clone, Debug)]
-pub struct Part(Arc<Scene>);
+pub struct Part(Arc<Sealed>);
+
+#[derive(Debug)]
+struct Sealed {
+    scene: Scene,
+    extent: Extent,
+    fault: Option<SceneError>,
+}
+
+impl Part {
+    /// As [`Scene::extent`], at no cost.
+    pub fn extent(&self) -> Extent {
+        self.0.extent
+    }
+
+    /// The first fault in it or in any part within it.
+    pub(crate) fn fault(&self) -> Option<SceneError> {
+        self.0.fault.clone()
+    }
+}
 
 impl From<Scene> for Part {
     fn from(mut scene: Scene) -> Self {
         scene.seal();
-        Self(Arc::new(scene))
+        let within = || scene.instances().iter().find_map(|instance| instance.part.fault());
+        Self(Arc::new(Sealed { extent: scene.extent(), fault: scene.check().err().or_else(within), scene }))
     }
 }
 
@@ -24,7 +45,7 @@ impl Deref for Part {
     type Target = Scene;
 
     fn deref(&self) -> &Scene {
-        &self.0
+        &self.0.scene
     }
 }
 
@@ -43,8 +64,8 @@ pub struct Instance {
     pub id: u32,
     /// The innermost group around it, or `NONE`.
     pub(crate) group: u32,
-    /// How many layers are open around it.
-    pub(crate) layer_depth: u32,
+    /// The groups that are open around it.
+    pub(crate) around: Depths,
 }
 
 /// Names a placement, so that [`Scene::edit`] can change it later.

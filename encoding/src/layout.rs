@@ -11,7 +11,7 @@ use kurbo::Affine;
 
 use crate::passes::Pair;
 use crate::records::{DepthBlock, NONE, POP, PUSH};
-use crate::{Instance, Part, Scene, SceneError, Stamp};
+use crate::{Extent, Instance, Part, Scene, SceneError, Stamp};
 
 /// The most nodes that a scene may have, with instances expanded.
 pub const MAX_NODES: u64 = 1 << 26;
@@ -37,6 +37,7 @@ pub struct Run {
 #[derive(Debug, Default)]
 pub struct Layout {
     stamp: Option<Stamp>,
+    extent: Extent,
     /// Each distinct part once. The scene itself is part 0, and is not held.
     parts: Vec<Part>,
     /// In order of submission.
@@ -67,11 +68,20 @@ impl Layout {
         self.runs.clear();
         self.blocks.clear();
         self.keys.clear();
+        self.extent = scene.extent();
+        if self.extent.nodes > MAX_NODES {
+            return Err(SceneError::TooMany { what: "draws, clips and placements", limit: MAX_NODES });
+        }
         let mut builder = Builder { layout: self, known: HashMap::new(), siblings: Vec::new() };
-        builder.measure(scene)?;
+        builder.list_parts(scene)?;
         builder.expand(scene, 0, Affine::IDENTITY, NONE, 0);
         self.stamp = Some(scene.stamp());
         Ok(true)
+    }
+
+    /// As [`Scene::extent`], at no cost if `scene` is what this holds.
+    pub fn extent_of(&self, scene: &Scene) -> Extent {
+        if self.stamp == Some(scene.stamp()) { self.extent } else { scene.extent() }
     }
 
     /// Part `index` of `scene`, which must be the scene that was laid out.
@@ -91,51 +101,34 @@ impl Layout {
     }
 }
 
-/// A part that has been checked.
-#[derive(Clone, Copy)]
-struct Known {
-    index: u32,
-    /// Nodes and placements, expanded.
-    size: u64,
-}
-
 struct Builder<'a> {
     layout: &'a mut Layout,
-    known: HashMap<Stamp, Known>,
+    /// The index of each part that has been checked.
+    known: HashMap<Stamp, u32>,
     /// The depth and first node of each block of the open families, innermost last.
     siblings: Vec<(f32, u32)>,
 }
 
 impl Builder<'_> {
-    /// Checks each part once, so that a few parts that multiply are refused before any expands.
-    fn measure(&mut self, scene: &Scene) -> Result<u64, SceneError> {
+    /// Checks and numbers each distinct part once.
+    fn list_parts(&mut self, scene: &Scene) -> Result<(), SceneError> {
         scene.check()?;
         self.layout.has_pictures |= !scene.streams().pictures.is_empty();
         if scene.streams().points.len().max(scene.streams().tags.len()) > i32::MAX as usize {
             return Err(SceneError::TooMany { what: "points", limit: i32::MAX as u64 });
         }
-        let mut size: u64 = scene.streams().nodes.len() as u64;
         for Instance { part, .. } in scene.instances() {
-            let known: Known = match self.known.get(&part.stamp()) {
-                Some(&known) => known,
-                None => {
-                    let size: u64 = self.measure(part)?;
-                    self.layout.parts.push(part.clone());
-                    let known = Known { index: self.layout.parts.len() as u32, size };
-                    self.known.insert(part.stamp(), known);
-                    known
-                }
-            };
-            size += known.size + 1;
+            if !self.known.contains_key(&part.stamp()) {
+                self.list_parts(part)?;
+                self.layout.parts.push(part.clone());
+                self.known.insert(part.stamp(), self.layout.parts.len() as u32);
+            }
         }
-        if size > MAX_NODES {
-            return Err(SceneError::TooMany { what: "draws, clips and placements", limit: MAX_NODES });
-        }
-        Ok(size)
+        Ok(())
     }
 
     fn expand(&mut self, scene: &Scene, part: u32, transform: Affine, id: u32, layers: u32) {
-        self.layout.layer_depth = self.layout.layer_depth.max(layers + scene.layer_depth());
+        self.layout.layer_depth = self.layout.layer_depth.max(layers + scene.deepest().layers);
         let mut families: Vec<usize> = if scene.has_depth() { vec![self.siblings.len()] } else { Vec::new() };
         let mut next: u32 = 0;
         for instance in scene.instances().iter().map(Some).chain([None]) {
@@ -153,9 +146,9 @@ impl Builder<'_> {
                 if let Some(&family) = families.last() {
                     self.add_sibling(family, instance.z, self.layout.nodes);
                 }
-                let inner: u32 = self.known[&instance.part.stamp()].index;
+                let inner: u32 = self.known[&instance.part.stamp()];
                 let id: u32 = if instance.id == NONE { id } else { instance.id };
-                self.expand(&instance.part, inner, transform * instance.transform, id, layers + instance.layer_depth);
+                self.expand(&instance.part, inner, transform * instance.transform, id, layers + instance.around.layers);
             }
         }
         if let Some(family) = families.pop() {

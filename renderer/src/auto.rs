@@ -36,7 +36,8 @@ pub(crate) struct Chooser {
 impl Chooser {
     pub(crate) fn choose(&mut self, scene: &Scene, params: &RenderParams) -> Result<(), RenderError> {
         let (region, threads): (Rect, usize) = (params.checked_region()?.to_rect(), self.cpu.thread_count());
-        let (segments, pixels): (f64, f64) = visible_work(scene, self.cpu.layout(scene)?, params.view, region);
+        let (segments, pixels): (f64, f64) =
+            visible_work(scene, self.cpu.layout(scene, &params.limits)?, params.view, region);
         let on_cpu: f64 = (segments * CPU_SEGMENT + pixels * CPU_PIXEL) / threads as f64;
         let start: f64 = if self.gpu.is_none() { GPU_START } else { 0.0 };
         self.on_gpu = start + GPU_FRAME + segments * GPU_SEGMENT + region.area() * GPU_PIXEL < on_cpu;
@@ -48,10 +49,11 @@ impl Chooser {
 
     pub(crate) fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         // What is beyond the device is still within the CPU's reach.
-        if let (true, Some(Some(gpu))) = (self.on_gpu, &mut self.gpu)
-            && gpu.render_into(scene, params, pixels).is_ok()
-        {
-            return Ok(());
+        if let (true, Some(Some(gpu))) = (self.on_gpu, &mut self.gpu) {
+            gpu.set_cancel_token(self.cpu.cancel_token());
+            if let done @ (Ok(()) | Err(RenderError::Cancelled)) = gpu.render_into(scene, params, pixels) {
+                return done;
+            }
         }
         self.on_gpu = false;
         self.cpu.render_into(scene, params, pixels)

@@ -13,6 +13,12 @@ pub enum RenderError {
     NonFinite(&'static str),
     #[error("the image is {width} × {height} pixels; each side must be from 1 to {limit}")]
     ImageSize { width: u32, height: u32, limit: u32 },
+    #[error("there are more than {limit} {what} (the limit `{name}`)")]
+    Limit { name: &'static str, what: &'static str, limit: u64 },
+    #[error("the render was cancelled")]
+    Cancelled,
+    #[error("the system has no {needed} bytes for the image")]
+    OutOfMemory { needed: u64 },
     #[error("the region is empty, or reaches outside the image")]
     Region,
     #[error("the target {0}")]
@@ -21,6 +27,10 @@ pub enum RenderError {
     TooLarge { what: &'static str, needed: u64, limit: u64 },
     #[error("the buffer `{name}` needs storage usage and {needed} bytes; it has {size}")]
     StageBuffer { name: &'static str, needed: u64, size: u64 },
+    #[error("a dilation reaches hundreds of pixels, and over a hundred times the size of what it dilates")]
+    DilationTooWide,
+    #[error("the device's `{name}` is {allowed}; inkfold needs WebGPU's default of {needed}")]
+    DeviceLimit { name: &'static str, allowed: u32, needed: u32 },
     #[error("a stroke has more than {limit} dashes in view")]
     TooManyDashes { limit: u32 },
     #[error(

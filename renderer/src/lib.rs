@@ -19,8 +19,10 @@
 //! - `gpu`, on by default: the modules `gpu` and `stages`. Without it there is no wgpu.
 //! - `svg`: the module `svg`.
 
+mod cancel;
 mod error;
 mod filter;
+mod limits;
 mod magnify;
 mod offscreen;
 mod params;
@@ -41,6 +43,7 @@ mod kernel;
 #[cfg(feature = "gpu")]
 pub mod stages;
 
+pub use cancel::CancelToken;
 pub use error::RenderError;
 pub use image;
 pub use inkfold_encoding::{
@@ -49,6 +52,7 @@ pub use inkfold_encoding::{
 };
 #[cfg(feature = "svg")]
 pub use inkfold_svg as svg;
+pub use limits::Limits;
 pub use params::{Antialias, Region, RenderParams};
 pub use png::{Compression, PngOptions};
 pub use renderer::{Backend, Renderer};

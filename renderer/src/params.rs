@@ -1,10 +1,10 @@
 //! What to make of a scene.
 
-use inkfold_encoding::grid::{MAX_SIDE, TILE};
+use inkfold_encoding::grid::TILE;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::peniko::Color;
 
-use crate::RenderError;
+use crate::{Limits, RenderError};
 
 /// How edges are smoothed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,13 +79,15 @@ pub struct RenderParams {
     pub antialias: Antialias,
     /// The part of the image to draw, if not all. It gets exactly the pixels that the whole has there.
     pub region: Option<Region>,
+    /// The most that drawing it may take.
+    pub limits: Limits,
 }
 
 impl RenderParams {
     /// A whole image with a transparent background, in which a unit of the scene is a pixel.
     pub fn new(width: u32, height: u32) -> Self {
         let (view, background) = (Affine::IDENTITY, Color::TRANSPARENT);
-        Self { width, height, view, background, antialias: Antialias::default(), region: None }
+        Self { width, height, view, background, antialias: Antialias::default(), region: None, limits: Limits::DEFAULT }
     }
 
     /// Sets [`view`](Self::view).
@@ -112,6 +114,18 @@ impl RenderParams {
         Self { region: Some(region), ..self }
     }
 
+    /// Sets [`limits`](Self::limits).
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    /// The region's halves, unless it lies in one tile. Each may do half of the off-screen work.
+    pub(crate) fn halves(&self) -> Option<[Self; 2]> {
+        let limits = Limits { offscreen_work: self.limits.work_left(0).ok()? / 2, ..self.limits };
+        Some(self.region.unwrap_or(self.whole()).halves()?.map(|half| self.with_region(half).with_limits(limits)))
+    }
+
     pub(crate) fn whole(&self) -> Region {
         Region { x: 0, y: 0, width: self.width, height: self.height }
     }
@@ -122,9 +136,7 @@ impl RenderParams {
     /// If any parameter is out of range.
     pub fn checked_region(&self) -> Result<Region, RenderError> {
         let Self { width, height, .. } = *self;
-        if !(1..=MAX_SIDE).contains(&width) || !(1..=MAX_SIDE).contains(&height) {
-            return Err(RenderError::ImageSize { width, height, limit: MAX_SIDE });
-        }
+        self.limits.check_size(width, height)?;
         if !self.view.is_finite() {
             return Err(RenderError::NonFinite("view"));
         }
@@ -135,7 +147,7 @@ impl RenderParams {
         let fits =
             |start: u32, length: u32, side: u32| -> bool { length > 0 && start < side && length <= side - start };
         if fits(region.x, region.width, width) && fits(region.y, region.height, height) {
-            Ok(region)
+            self.limits.check_pixels(u64::from(region.width) * u64::from(region.height)).map(|()| region)
         } else {
             Err(RenderError::Region)
         }

@@ -7,13 +7,16 @@ use image::RgbaImage;
 use crate::cpu::mix::channel;
 use crate::{Region, RenderError};
 
-/// The most pixels in one buffer.
-const MAX_PIXELS: u64 = 1 << 32;
-
 pub(crate) fn byte_size(region: Region) -> Result<usize, RenderError> {
     let needed: u64 = u64::from(region.width) * u64::from(region.height) * 4;
-    let limit: u64 = (MAX_PIXELS * 4).min(isize::MAX as u64);
+    let limit: u64 = isize::MAX as u64;
     if needed <= limit { Ok(needed as usize) } else { Err(RenderError::TooLarge { what: "the image", needed, limit }) }
+}
+
+/// Transparent pixels for `region`, or an error where the allocator would abort.
+pub(crate) fn allocate(region: Region) -> Result<Vec<u8>, RenderError> {
+    let needed: usize = byte_size(region)?;
+    bytemuck::try_zeroed_vec(needed).map_err(|()| RenderError::OutOfMemory { needed: needed as u64 })
 }
 
 pub(crate) fn check_buffer(pixels: &[u8], region: Region) -> Result<(), RenderError> {
@@ -38,8 +41,7 @@ pub(crate) fn straight_image(
     region: Region,
     draw: impl FnOnce(&mut [u8]) -> Result<(), RenderError>,
 ) -> Result<RgbaImage, RenderError> {
-    byte_size(region)?;
-    let mut image = RgbaImage::new(region.width, region.height);
+    let mut image = RgbaImage::from_raw(region.width, region.height, allocate(region)?).expect("the sizes agree");
     draw(&mut image)?;
     unpremultiply(&mut image);
     Ok(image)

@@ -12,7 +12,7 @@ use crate::cpu::CpuRenderer;
 use crate::gpu::GpuRenderer;
 use crate::png::{Compressor, PngWriter, Strip, strip_rows};
 use crate::spares::Spares;
-use crate::{PngOptions, Region, RenderError, RenderParams, pixels};
+use crate::{CancelToken, PngOptions, Region, RenderError, RenderParams, pixels};
 
 /// The most that [`Renderer::write_png`] draws at a time, in bytes.
 const PNG_BAND_BYTES: u32 = 64 << 20;
@@ -70,6 +70,28 @@ impl Renderer {
             #[cfg(not(feature = "gpu"))]
             Backend::Gpu => Err(RenderError::NoGpu("inkfold was built without its `gpu` feature".to_owned())),
             _ => Ok(CpuRenderer::new().into()),
+        }
+    }
+
+    /// The token that cancels its renders.
+    pub fn cancel_token(&self) -> CancelToken {
+        match &self.0 {
+            Engine::Cpu(cpu) => cpu.cancel_token(),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => gpu.cancel_token(),
+            #[cfg(feature = "gpu")]
+            Engine::Auto(chooser) => chooser.cpu.cancel_token(),
+        }
+    }
+
+    /// Obeys `token` instead of its own, so that one token can stop several renderers.
+    pub fn set_cancel_token(&mut self, token: CancelToken) {
+        match &mut self.0 {
+            Engine::Cpu(cpu) => cpu.set_cancel_token(token),
+            #[cfg(feature = "gpu")]
+            Engine::Gpu(gpu) => gpu.set_cancel_token(token),
+            #[cfg(feature = "gpu")]
+            Engine::Auto(chooser) => chooser.cpu.set_cancel_token(token),
         }
     }
 
@@ -171,7 +193,6 @@ impl Renderer {
     ) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
         scene.check()?;
-        pixels::byte_size(region)?;
         self.choose(scene, params)?;
         let (rows, compressors): (u32, Spares<Compressor>) = (strip_rows(region.width), Spares::default());
         let compress = |strip: &mut [u8]| -> Strip {

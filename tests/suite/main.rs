@@ -23,12 +23,15 @@ macro_rules! on_both_back_ends {
 }
 
 mod coverage;
+mod devices;
 mod embedding;
 mod errors;
 mod glyphs;
 mod goldens;
 mod gpu_frames;
+mod hostile;
 mod layers;
+mod limits;
 mod oracle;
 mod paints;
 mod picking;

@@ -6,6 +6,7 @@ use super::{Nesting, Scene};
 use crate::blend::{BLEND_NORMAL, kept_alone, pack};
 use crate::drawn::Drawn;
 use crate::error::{Fault, in_range};
+use crate::extent::Depths;
 use crate::records::{BLENDS, Bounds, Group, LAYER, LUMINANCE, MODE_SHIFT, NONE, Node, POP, PUSH, RESTORES, UNCLIPS};
 use crate::streams::NodeInfo;
 
@@ -16,6 +17,13 @@ pub enum MaskKind {
     Luminance,
     /// Its alpha.
     Alpha,
+}
+
+impl Depths {
+    /// The count for a group whose push has these flags.
+    fn of(&mut self, flags: u32) -> &mut u32 {
+        if flags & LAYER != 0 { &mut self.layers } else { &mut self.clips }
+    }
 }
 
 impl Scene {
@@ -51,11 +59,13 @@ impl Scene {
     /// Closes the innermost clip, layer or mask.
     pub fn pop(&mut self) {
         self.add_node(|scene| {
-            let Nesting { push, parent } = *scene.nestings.get(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
+            let nesting: &mut Nesting = scene.nestings.get_mut(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
+            nesting.is_open = false;
+            let Nesting { push, parent, .. } = *nesting;
             let (node, info) = (scene.streams.nodes[push as usize], scene.streams.node_infos[push as usize]);
             scene.streams.nodes.push(Node { flags: node.flags & !PUSH | POP, ..node });
             scene.streams.node_infos.push(info);
-            scene.open_layers -= u32::from(node.flags & LAYER != 0);
+            *scene.depths.of(node.flags) -= 1;
             let group: &mut Group = &mut scene.streams.groups[std::mem::replace(&mut scene.open, parent) as usize];
             let shown: Bounds = if group.blending & RESTORES != 0 { Bounds::EVERYTHING } else { group.content };
             if node.flags & BLENDS != 0 && !kept_alone(group.blending >> MODE_SHIFT)[1] {
@@ -84,8 +94,6 @@ impl Scene {
             }
             scene.add_plain_node(scene.streams.groups.len() as u32, flags, Bounds::EVERYTHING);
             scene.open_group(blending | (opacity.clamp(0.0, 1.0) * 255.0 + 0.5) as u32);
-            scene.open_layers += 1;
-            scene.layer_depth = scene.layer_depth.max(scene.open_layers);
             Ok(())
         })
     }
@@ -98,7 +106,11 @@ impl Scene {
 
     /// The last node must be the group's push.
     pub(super) fn open_group(&mut self, blending: u32) {
-        self.nestings.push(Nesting { push: self.streams.nodes.len() as u32 - 1, parent: self.open });
+        let push: usize = self.streams.nodes.len() - 1;
+        let flags: u32 = self.streams.nodes[push].flags;
+        *self.depths.of(flags) += 1;
+        *self.deepest.of(flags) = (*self.deepest.of(flags)).max(*self.depths.of(flags));
+        self.nestings.push(Nesting { push: push as u32, parent: self.open, is_open: true });
         self.open = self.streams.groups.len() as u32;
         self.streams.groups.push(Group { content: Bounds::EMPTY, blending, padding: 0 });
     }

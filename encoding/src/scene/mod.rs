@@ -10,6 +10,7 @@ use peniko::Fill;
 pub use self::layers::MaskKind;
 use crate::drawn::{Drawn, Handle};
 use crate::error::{Fault, SceneError, in_range};
+use crate::extent::Depths;
 use crate::gradient::Paint;
 use crate::instance::{Instance, Part, Placed, Slot};
 use crate::layout::MAX_PART_DEPTH;
@@ -35,6 +36,7 @@ pub struct Geometry {
 struct Nesting {
     push: u32,
     parent: u32,
+    is_open: bool,
 }
 
 /// A drawing, independent of any view, target or device.
@@ -64,8 +66,8 @@ pub struct Scene {
     spare_path: Vec<PathEl>,
     /// The innermost open group, or `NONE`.
     open: u32,
-    open_layers: u32,
-    layer_depth: u32,
+    depths: Depths,
+    deepest: Depths,
     /// The deepest that parts have nested below it.
     part_depth: u32,
     bounds: Bounds,
@@ -92,8 +94,8 @@ impl Default for Scene {
             repeats: Repeats::default(),
             spare_path: Vec::new(),
             open: NONE,
-            open_layers: 0,
-            layer_depth: 0,
+            depths: Depths::default(),
+            deepest: Depths::default(),
             part_depth: 0,
             bounds: Bounds::EMPTY,
             has_depth: false,
@@ -234,7 +236,7 @@ impl Scene {
             z: 0.0,
             id: NONE,
             group: self.open,
-            layer_depth: self.open_layers,
+            around: self.depths,
         });
         self.change_instance(slot, |_| ());
         Placed { scene: self, slot }
@@ -258,8 +260,7 @@ impl Scene {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        let parent = |&group: &u32| -> Option<u32> { self.nestings.get(group as usize).map(|nesting| nesting.parent) };
-        match std::iter::successors(Some(self.open), parent).count() - 1 {
+        match self.depths.clips as usize + self.depths.layers as usize {
             0 => Ok(()),
             open => Err(SceneError::UnmatchedPush { open }),
         }
@@ -310,8 +311,8 @@ impl Scene {
         self.has_depth
     }
 
-    pub(crate) fn layer_depth(&self) -> u32 {
-        self.layer_depth
+    pub(crate) fn deepest(&self) -> Depths {
+        self.deepest
     }
 
     /// Checks a depth, and makes both zeros one.
@@ -363,6 +364,10 @@ impl Scene {
             }
             self.stream_edits += u64::from(content.union(bounds) != *content);
             *content = content.union(bounds);
+            // Its pop will pass the box on.
+            if nesting.is_open {
+                return;
+            }
             group = nesting.parent;
         }
         self.bounds = self.bounds.union(bounds);

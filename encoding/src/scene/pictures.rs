@@ -138,7 +138,7 @@ impl Scene {
             return Err(TOO_DEEP);
         }
         self.part_depth = self.part_depth.max(part.part_depth + 1);
-        self.fault = self.fault.take().or(part.check().err());
+        self.fault = self.fault.take().or(part.fault());
         Ok(())
     }
 }

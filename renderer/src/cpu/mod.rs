@@ -40,7 +40,7 @@ use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
 use crate::offscreen::{Manner, Pictures, Surface};
 use crate::spares::Spares;
-use crate::{Region, RenderError, RenderParams, pixels};
+use crate::{CancelToken, Limits, Region, RenderError, RenderParams, pixels};
 
 /// Rows in a band, and lanes in a column.
 const BAND: usize = 8;
@@ -54,6 +54,8 @@ const NEGLIGIBLE_WORK: u64 = 1 << 19;
 
 /// A region whose surfaces have more texels than this is drawn in halves.
 const MOST_TEXELS: u64 = 1 << 26;
+/// So is one for which a band's open layers may hold more columns than this.
+const MOST_LAYER_COLUMNS: u64 = 1 << 22;
 
 /// Draws scenes without a GPU. It keeps its memory from frame to frame.
 #[derive(Debug)]
@@ -106,6 +108,16 @@ impl CpuRenderer {
         self
     }
 
+    /// The token that cancels its renders.
+    pub fn cancel_token(&self) -> CancelToken {
+        self.workshop.cancel.clone()
+    }
+
+    /// Obeys `token` instead of its own, so that one token can stop several renderers.
+    pub fn set_cancel_token(&mut self, token: CancelToken) {
+        self.workshop.cancel = token;
+    }
+
     /// Draws the region into an image with straight alpha.
     ///
     /// # Errors
@@ -134,23 +146,23 @@ impl CpuRenderer {
         let region: Region = params.checked_region()?;
         self.frame(|renderer| {
             let Some(gallery) = renderer.prepare(scene, params)? else {
-                let mut pixels: Vec<u8> = vec![0; pixels::byte_size(region)?];
+                let mut pixels: Vec<u8> = pixels::allocate(region)?;
                 renderer.draw(scene, params, &mut pixels)?;
                 let strips = pixels.chunks_mut(rows as usize * region.width as usize * 4);
-                return Ok(share_out(renderer.workshop.parallel, strips.collect(), &map));
+                return share_out(renderer.workshop.parallel, strips.collect(), |strip| Ok(map(strip)));
             };
             let (strips, buffers): (Vec<Region>, Spares<Vec<u8>>) =
                 (region.pieces(region.width, rows).collect(), Spares::default());
             let parallel: bool = renderer.stretches.len() > 1 || (renderer.workshop.parallel && strips.len() > 4);
-            Ok(share_out(parallel, strips, |strip| {
+            share_out(parallel, strips, |strip| {
                 buffers.lend(Vec::new, |pixels| {
                     pixels.resize(strip.width as usize * strip.height as usize * 4, 0);
                     Band::split(region, strip, pixels)
                         .into_iter()
-                        .for_each(|band| renderer.paint(&gallery, params, band));
-                    map(pixels)
+                        .try_for_each(|band| renderer.paint(&gallery, params, band))?;
+                    Ok(map(pixels))
                 })
-            }))
+            })
         })
     }
 
@@ -174,28 +186,30 @@ impl CpuRenderer {
     fn draw(&mut self, scene: &Scene, params: &RenderParams, pixels: &mut [u8]) -> Result<(), RenderError> {
         let region: Region = params.checked_region()?;
         let Some(gallery) = self.prepare(scene, params)? else {
-            return region.halves().into_iter().flatten().try_for_each(|half| {
-                let mut drawn: Vec<u8> = vec![0; pixels::byte_size(half)?];
-                self.draw(scene, &params.with_region(half), &mut drawn)?;
+            return params.halves().into_iter().flatten().try_for_each(|params| {
+                let half: Region = params.checked_region()?;
+                let mut drawn: Vec<u8> = pixels::allocate(half)?;
+                self.draw(scene, &params, &mut drawn)?;
                 pixels::paste((&drawn, half.width as usize * 4, half), pixels, region);
                 Ok(())
             });
         };
         share_out(self.stretches.len() > 1, Band::split(region, region, pixels), |band| {
             self.paint(&gallery, params, band)
-        });
-        Ok(())
+        })
+        .map(drop)
     }
 
     /// The first phase, after which there are several stretches only if threads are worth waking.
-    /// `None` if the region's surfaces are so large that it must be drawn in halves.
+    /// `None` if the region's surfaces or layers are so large that it must be drawn in halves.
     fn prepare(&mut self, scene: &Scene, params: &RenderParams) -> Result<Option<Gallery>, RenderError> {
         let region: Region = params.checked_region()?;
-        self.layout(scene)?;
+        self.layout(scene, &params.limits)?;
         let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
         let plan = |frugal: bool| Pictures::plan(scene, &self.layout, params, Manner { frugal, on_sheets: false });
         let pictures: Result<Pictures, RenderError> = plan(false).ok().filter(fits).map_or_else(|| plan(true), Ok);
-        if region.halves().is_some() && !pictures.as_ref().is_ok_and(fits) {
+        let is_deep: bool = u64::from(self.layout.layer_depth) * u64::from(region.width) > MOST_LAYER_COLUMNS;
+        if params.halves().is_some() && (is_deep || Pictures::calls_for_halves(&pictures, fits)) {
             return Ok(None);
         }
         let gallery: Gallery = self.workshop.gallery(pictures?)?;
@@ -208,18 +222,18 @@ impl CpuRenderer {
         let Self { workshop, layout, order, stretches, .. } = self;
         let sources = Sources { scene, layout, order, pictures: &gallery.pictures };
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
-            stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region)
+            stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region, &workshop.cancel)
         };
-        share_out(count > 1, stretches.iter_mut().enumerate().collect(), prepare)
-            .into_iter()
-            .collect::<Result<(), _>>()?;
+        share_out(count > 1, stretches.iter_mut().enumerate().collect(), prepare)?;
         Ok(Some(gallery))
     }
 
-    fn paint(&self, gallery: &Gallery, params: &RenderParams, band: Band<'_>) {
+    fn paint(&self, gallery: &Gallery, params: &RenderParams, band: Band<'_>) -> Result<(), RenderError> {
+        self.workshop.cancel.check()?;
         let paint =
             |painter: &mut BandPainter| painter.paint(self.workshop.level, (&self.stretches, gallery), params, band);
         self.painters.lend(BandPainter::default, paint);
+        Ok(())
     }
 
     pub(crate) fn thread_count(&self) -> usize {
@@ -231,15 +245,20 @@ impl CpuRenderer {
     }
 
     /// The layout of `scene`, which the next frame will reuse.
-    pub(crate) fn layout(&mut self, scene: &Scene) -> Result<&Layout, RenderError> {
+    pub(crate) fn layout(&mut self, scene: &Scene, limits: &Limits) -> Result<&Layout, RenderError> {
+        self.workshop.cancel.check()?;
         let ids: Option<Vec<u32>> = self.ids.take();
-        self.ids = if self.layout.update(scene)? { None } else { ids };
+        self.ids = if limits.lay_out(scene, &mut self.layout)? { None } else { ids };
         Ok(&self.layout)
     }
 }
 
-/// The result of `work` for each of `tasks`; if `parallel`, from the current rayon pool.
-fn share_out<T: Send, R: Send>(parallel: bool, tasks: Vec<T>, work: impl Fn(T) -> R + Sync) -> Vec<R> {
+/// The result of `work` for each of `tasks`, or an error that ends them; if `parallel`, from the current rayon pool.
+fn share_out<T: Send, R: Send>(
+    parallel: bool,
+    tasks: Vec<T>,
+    work: impl Fn(T) -> Result<R, RenderError> + Sync,
+) -> Result<Vec<R>, RenderError> {
     if parallel && tasks.len() > 1 {
         tasks.into_par_iter().with_max_len(1).map(&work).collect()
     } else {

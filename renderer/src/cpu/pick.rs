@@ -34,7 +34,7 @@ impl CpuRenderer {
         points: &[Point],
     ) -> Result<Vec<Option<u32>>, RenderError> {
         let region = params.checked_region()?;
-        self.layout(scene)?;
+        self.layout(scene, &params.limits)?;
         self.order.update(scene, &self.layout, params, true);
         let pictures: Pictures = Pictures::plan(scene, &self.layout, params, Manner::default())?;
         let ids: &[u32] = self.ids.get_or_insert_with(|| picked_ids(scene, &self.layout));

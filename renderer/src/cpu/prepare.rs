@@ -17,10 +17,13 @@ use super::repeats::{self, KEPT_SHIFT, Kept, Key, Repeats};
 use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
 use crate::magnify::magnify_gradient;
 use crate::offscreen::Pictures;
-use crate::{Antialias, Region, RenderError, RenderParams};
+use crate::{Antialias, CancelToken, Region, RenderError, RenderParams};
 
 /// In an entry's flags: a clip's box cuts into its own, and so limits its coverage.
 pub(super) const BOXED: u32 = 1 << 12;
+
+/// The nodes between two looks at the cancel token.
+const UNCANCELLED: usize = 256;
 
 /// A node in one band.
 #[derive(Clone, Debug)]
@@ -65,6 +68,7 @@ impl Prepared {
         items: &[Item],
         params: &RenderParams,
         region: Region,
+        cancel: &CancelToken,
     ) -> Result<(), RenderError> {
         let region: GridBox = GridBox::of(region.to_rect());
         self.bands.resize_with(bands_of(region).len(), BandList::default);
@@ -74,7 +78,8 @@ impl Prepared {
         }
         self.brushes.clear();
         self.repeats.reset(items.len());
-        for items in items.chunk_by(|a, b| a.run == b.run) {
+        for items in items.chunk_by(|a, b| a.run == b.run).flat_map(|items| items.chunks(UNCANCELLED)) {
+            cancel.check()?;
             let placement = Placement::new(sources, items[0].run, params.view);
             fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
         }

@@ -9,7 +9,11 @@ use super::picture::Shader;
 use super::{CpuRenderer, share_out};
 use crate::filter::{self, Pixmap};
 use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
-use crate::{Region, RenderError};
+use crate::{CancelToken, Region, RenderError};
+
+/// Surfaces that nest deeper are made one after another. A thread that waits takes on other threads'
+/// tasks, on top of its own stack, so no task may recurse far.
+const DEEPEST_TASK: u64 = 2;
 
 /// What a renderer shares with those that draw its off-screen passes.
 #[derive(Clone, Debug)]
@@ -17,12 +21,13 @@ pub(crate) struct Workshop {
     pub(super) level: Level,
     /// Whether to use the current rayon pool.
     pub(super) parallel: bool,
+    pub(crate) cancel: CancelToken,
     images: Arc<Mutex<Recent<ExcerptKey, Arc<Pixmap>>>>,
 }
 
 impl Default for Workshop {
     fn default() -> Self {
-        Self { level: Level::new(), parallel: true, images: Arc::default() }
+        Self { level: Level::new(), parallel: true, cancel: CancelToken::default(), images: Arc::default() }
     }
 }
 
@@ -48,10 +53,12 @@ impl Workshop {
     }
 
     pub(crate) fn make_all(&self, surfaces: Vec<&Surface>) -> Result<Vec<Arc<Pixmap>>, RenderError> {
-        share_out(self.parallel, surfaces, |surface| self.make(surface)).into_iter().collect()
+        let parallel: bool = self.parallel && surfaces.iter().all(|surface| surface.depth() <= DEEPEST_TASK);
+        share_out(parallel, surfaces, |surface| self.make(surface))
     }
 
     fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
+        self.cancel.check()?;
         Ok(match surface {
             Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
             Surface::Image(excerpt) => {
@@ -63,7 +70,7 @@ impl Workshop {
             Surface::Drawn(pass) => self.draw(pass)?.into(),
             Surface::Filtered(plan, passes) => {
                 let sources: Vec<Pixmap> = passes.iter().map(|pass| self.draw(pass)).collect::<Result<_, _>>()?;
-                filter::run(plan, sources, self.level, self.parallel).into()
+                filter::run(plan, sources, self.level, self.parallel, &self.cancel)?.into()
             }
         })
     }

@@ -27,20 +27,32 @@ pub(super) fn lower(operations: &[Operation<'_>], grid: Grid, content: Rect) -> 
     let mut images: Vec<Vec<Id>> =
         vec![grids[0].iter().map(|&grid| source(&mut graph, None, Affine::IDENTITY, content, grid)).collect()];
     for (index, operation) in operations.iter().enumerate() {
-        let build = |grid: &Grid| -> Id {
+        let build = |grid: &Grid| -> Result<Id, RenderError> {
             let route: Route = grid.route(operations, index);
             let input = |&image: &usize| -> Id {
                 let on_grid = grids[image].iter().zip(&images[image]).find(|(grid, _)| **grid == route.inputs);
                 on_grid.map_or(NOTHING, |(_, &node)| node)
             };
             let inputs: Vec<Id> = operation.inputs.iter().map(input).collect();
+            if matches!(*operation.effect, Effect::Dilate { .. }) && fades(graph.nodes[inputs[0]].extent, &route) {
+                return Err(RenderError::DilationTooWide);
+            }
             let result: Id = Builder { graph: &mut graph, operation, route, inputs }.build(operations, index);
-            graph.window(result, [0; 2], grid.pixels(operation.clip()))
+            Ok(graph.window(result, [0; 2], grid.pixels(operation.clip())))
         };
-        images.push(grids[index + 1].iter().map(build).collect());
+        images.push(grids[index + 1].iter().map(build).collect::<Result<_, _>>()?);
     }
     let result: Id = graph.in_space(images[operations.len()][0], Some(ColorSpace::Srgb));
     Ok((graph, result))
+}
+
+/// Whether an input with this `extent` may fill no pixel of the coarser grid that `route` takes. A
+/// dilation would spread what little is left of it.
+fn fades(extent: PixelRect, route: &Route) -> bool {
+    // Two pixels that it touches, and a source's margins.
+    const NARROW: u32 = 4;
+    let sides: [u32; 2] = [extent.width(), extent.height()];
+    (0..2).any(|axis| route.halvings[axis] > 0 && (1..=NARROW).contains(&sides[axis]))
 }
 
 fn grids(operations: &[Operation<'_>], last: Grid) -> Result<Vec<Vec<Grid>>, RenderError> {

@@ -109,6 +109,15 @@ impl FilterPlan {
         !self.steps.iter().any(|step| matches!(step.op, Op::Rare(_)))
     }
 
+    /// The work of the steps, in pixels written or their worth.
+    pub(crate) fn work(&self) -> u64 {
+        let work = |Step { op, rect, .. }: &Step| -> u64 {
+            let each: u64 = if let Op::Rare(rare) = op { rare.work() } else { 1 };
+            op.reads(*rect, 0).area().max(rect.area()).saturating_mul(each)
+        };
+        self.steps.iter().map(work).fold(0, u64::saturating_add)
+    }
+
     /// The pixels of each surface.
     pub(crate) fn surfaces(&self) -> impl Iterator<Item = PixelRect> {
         self.sources.iter().map(|source| source.rect).chain(self.steps.iter().map(|step| step.rect))

@@ -17,6 +17,9 @@ use super::surface::{Band, Reader};
 /// Lighting rounds positions in runs of this many pixels, from its target's left edge.
 const LIGHTING_RUN: i64 = 8;
 
+/// filtra sums no more, since they would add far less than a level.
+const MOST_OCTAVES: u32 = 24;
+
 /// A primitive in pixels.
 #[derive(Clone, Debug)]
 pub(crate) enum Rare {
@@ -103,7 +106,7 @@ impl Rare {
     pub(super) fn noise(noise: &Noise, grid: Grid, subregion: Rect) -> Self {
         Self::Noise(Turbulence {
             base_frequency: [(noise.frequency.x / grid.scale[0]) as f32, (noise.frequency.y / grid.scale[1]) as f32],
-            octaves: noise.octaves,
+            octaves: noise.octaves.min(MOST_OCTAVES),
             seed: noise.seed.into(),
             stitch_tile: (noise.stitched && is_bounded(subregion)).then(|| int_rect(grid.pixels(subregion))),
             fractal_noise: noise.fractal,
@@ -128,6 +131,15 @@ impl Rare {
             Self::Tile(cell) => *cell,
             _ if index == 0 => rect.inflate(self.reach()),
             _ => rect,
+        }
+    }
+
+    /// The work for one pixel, in pixels copied.
+    pub(super) fn work(&self) -> u64 {
+        match self {
+            Self::Convolve(convolution, _) => convolution.weights.len() as u64,
+            Self::Noise(turbulence) => 1 + 4 * u64::from(turbulence.octaves),
+            _ => 4,
         }
     }
 

@@ -8,9 +8,12 @@ use super::plan::{FilterPlan, Step};
 use super::rect::PixelRect;
 use super::surface::{Band, Pixmap, Reader};
 use super::{pointwise, spatial};
+use crate::{CancelToken, RenderError};
 
 /// Rows in a band: enough that a blur spends little on the rows around it.
 const BAND_ROWS: u32 = 64;
+/// Likewise for a rare primitive, which reads more rows around it. A band cannot be cancelled.
+const RARE_ROWS: u32 = 256;
 /// Pixels below which one thread is done before others would wake.
 const PIXELS_FOR_THREADS: u64 = 1 << 16;
 
@@ -19,42 +22,58 @@ const PIXELS_FOR_THREADS: u64 = 1 << 16;
 ///
 /// # Panics
 /// If the sources do not have the sizes that the plan asks for.
-pub(crate) fn run(plan: &FilterPlan, sources: Vec<Pixmap>, level: Level, parallel: bool) -> Pixmap {
+pub(crate) fn run(
+    plan: &FilterPlan,
+    sources: Vec<Pixmap>,
+    level: Level,
+    parallel: bool,
+    cancel: &CancelToken,
+) -> Result<Pixmap, RenderError> {
     let asked = plan.sources.iter().map(|source| (source.rect.width(), source.rect.height()));
     assert!(asked.eq(sources.iter().map(|source| (source.width, source.height))), "the sources do not fit the plan");
     let mut surfaces: Vec<Pixmap> = sources;
     for step in &plan.steps {
-        let made: Pixmap = run_step(step, &surfaces, level, parallel);
+        let made: Pixmap = run_step(step, &surfaces, level, parallel, cancel)?;
         step.frees.iter().for_each(|&surface| surfaces[surface] = Pixmap::default());
         surfaces.push(made);
     }
-    surfaces.pop().unwrap_or_default()
+    Ok(surfaces.pop().unwrap_or_default())
 }
 
-fn run_step(step: &Step, surfaces: &[Pixmap], level: Level, parallel: bool) -> Pixmap {
+fn run_step(
+    step: &Step,
+    surfaces: &[Pixmap],
+    level: Level,
+    parallel: bool,
+    cancel: &CancelToken,
+) -> Result<Pixmap, RenderError> {
     let Step { op, rect, .. } = step;
     let inputs: [Reader<'_>; 2] = step.inputs.map(|view| Reader::new(view, surfaces));
     let work: u64 = op.reads(*rect, 0).area().max(rect.area());
     let threads: usize = if parallel && work >= PIXELS_FOR_THREADS { rayon::current_num_threads() } else { 1 };
     let each: u32 = rect.height().div_ceil(threads as u32);
     let rows: u32 = match op {
-        Op::Rare(rare) => each.max(rare.least_rows()).min(rect.height()),
+        Op::Rare(rare) => {
+            each.min(RARE_ROWS.max(rare.least_rows().saturating_mul(4))).max(rare.least_rows()).min(rect.height())
+        }
         Op::Blur { axis: 1, .. } => BAND_ROWS,
         _ => each.min(BAND_ROWS),
     };
-    let fill = |(index, pixels): (usize, &mut [u32])| {
+    let fill = |(index, pixels): (usize, &mut [u32])| -> Result<(), RenderError> {
+        cancel.check()?;
         let top: i32 = rect.min[1] + (index as u32 * rows) as i32;
         let rect = PixelRect { min: [rect.min[0], top], max: [rect.max[0], rect.max[1].min(top + rows as i32)] };
         fearless_simd::dispatch!(level, simd => fill_band(simd, op, &inputs, Band { rect, pixels }));
+        Ok(())
     };
     let mut made = Pixmap::new(rect.width(), rect.height());
     let band: usize = rows as usize * rect.width() as usize;
     if threads > 1 {
-        made.pixels.par_chunks_mut(band).enumerate().for_each(fill);
+        made.pixels.par_chunks_mut(band).enumerate().try_for_each(fill)?;
     } else {
-        made.pixels.chunks_mut(band).enumerate().for_each(fill);
+        made.pixels.chunks_mut(band).enumerate().try_for_each(fill)?;
     }
-    made
+    Ok(made)
 }
 
 #[inline(always)]

@@ -149,16 +149,18 @@ impl GpuRenderer {
         let size: [u32; 2] = [params.width, params.height];
         let holds_the_rest: bool = std::mem::take(&mut canvas.size) == size;
         let region: Region = Some(params.checked_region()?).filter(|_| holds_the_rest).unwrap_or(params.whole());
-        guarded(&self.device.clone(), || {
+        self.guarded(|this| {
             let view: TextureView = canvas.fit(params.width, params.height)?;
-            self.record_frame(
+            this.record_frame(
                 encoder,
                 scene,
                 &params.with_region(region),
                 Target::from(&view).at([region.x, region.y]),
                 Observer::None,
             )
-        })?;
+        })
+        // Its texture may be what the device refused.
+        .inspect_err(|_| canvas.texture = None)?;
         canvas.size = size;
         Ok(())
     }

@@ -32,3 +32,17 @@ pub fn open_device(adapter: &Adapter) -> Result<(Device, Queue), RenderError> {
     }))
     .map_err(|error| RenderError::NoGpu(error.to_string()))
 }
+
+/// Names the first limit that is too low for the shaders, which wgpu would report only piecemeal.
+pub(super) fn check_limits(device: &Device) -> Result<(), RenderError> {
+    let (own, default): (wgpu::Limits, wgpu::Limits) = (device.limits(), wgpu::Limits::defaults());
+    macro_rules! check {
+        ($($name:ident),*) => {$(
+            if own.$name < default.$name {
+                return Err(RenderError::DeviceLimit { name: stringify!($name), allowed: own.$name, needed: default.$name });
+            }
+        )*};
+    }
+    check!(max_storage_buffers_per_shader_stage, max_compute_invocations_per_workgroup, max_compute_workgroup_size_x);
+    Ok(())
+}

@@ -167,15 +167,16 @@ impl GpuRenderer {
         observer: &mut Observer<'_>,
     ) -> Result<Recorded, RenderError> {
         let (mut start, region): (Instant, Region) = (Instant::now(), params.checked_region()?);
+        self.workshop.cancel.check()?;
         let mut retained: Box<Retained> = self.take_retained(scene);
-        retained.changed |= retained.layout.update(scene)?;
+        retained.changed |= params.limits.lay_out(scene, &mut retained.layout)?;
         let mut gallery = Gallery::default();
         let destination: Option<Destination<'_>> =
             if let Purpose::Draw(destination) = purpose { Some(destination) } else { None };
         if retained.layout.has_pictures {
             let manner = Manner { frugal: false, on_sheets: destination.is_some() };
             let mut pictures: Result<Pictures, RenderError> = Pictures::plan(scene, &retained.layout, params, manner);
-            if destination.is_some() && !self.has_room_for(&pictures) {
+            if destination.is_some() && self.lacks_room_for(&pictures) {
                 // No enclosing scene has images in use.
                 if destination.is_some_and(|destination| destination.stride == 0) {
                     self.texels.forget_images();
@@ -185,10 +186,10 @@ impl GpuRenderer {
             // Its parts must count as needed while other scenes are recorded.
             self.retained.push(retained);
             if let Some([first, second]) =
-                region.halves().filter(|_| destination.is_some() && !self.has_room_for(&pictures))
+                params.halves().filter(|_| destination.is_some() && self.lacks_room_for(&pictures))
             {
-                self.record_scene(encoder, scene, &params.with_region(first), purpose, observer)?;
-                return self.record_scene(encoder, scene, &params.with_region(second), purpose, observer);
+                self.record_scene(encoder, scene, &first, purpose, observer)?;
+                return self.record_scene(encoder, scene, &second, purpose, observer);
             }
             self.statistics.plan_time += start.elapsed();
             gallery = match (pictures?, destination) {
@@ -208,7 +209,7 @@ impl GpuRenderer {
         Ok(recorded)
     }
 
-    fn forget_scenes(&mut self) -> Result<(), RenderError> {
+    pub(super) fn forget_scenes(&mut self) -> Result<(), RenderError> {
         self.retained.clear();
         self.resident = Resident::new(&self.device)?;
         self.texels = Texels::new(&self.device)?;

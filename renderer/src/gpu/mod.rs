@@ -48,7 +48,7 @@ use self::upload::Uploader;
 use crate::cpu::Workshop;
 use crate::kernel::guarded;
 use crate::offscreen::Recent;
-use crate::{Region, RenderError, RenderParams, pixels};
+use crate::{CancelToken, Region, RenderError, RenderParams, pixels};
 
 /// Draws scenes with compute shaders.
 ///
@@ -80,6 +80,8 @@ pub struct GpuRenderer {
     /// What [`render_into`](Self::render_into) draws to and reads through.
     offscreen: Option<(TextureView, Buffer)>,
     statistics: Statistics,
+    /// Whether the device refused something, so that any buffer may be invalid.
+    is_damaged: bool,
 }
 
 impl GpuRenderer {
@@ -87,8 +89,9 @@ impl GpuRenderer {
     /// `SUBGROUP` feature. Pipelines are compiled when first needed, through `cache` if there is one.
     ///
     /// # Errors
-    /// If the device cannot run compute shaders, or fails.
+    /// If the device's limits are lower, or it fails.
     pub fn new(device: &Device, queue: &Queue, cache: Option<&wgpu::PipelineCache>) -> Result<Self, RenderError> {
+        device::check_limits(device)?;
         guarded(device, || {
             Ok(Self {
                 device: device.clone(),
@@ -107,6 +110,7 @@ impl GpuRenderer {
                 found: Scratch::default(),
                 offscreen: None,
                 statistics: Statistics::default(),
+                is_damaged: false,
             })
         })
     }
@@ -124,6 +128,17 @@ impl GpuRenderer {
     pub fn set_budget(&mut self, budget: Budget) {
         self.budget =
             Budget { buffer_bytes: budget.buffer_bytes.min(Budget::for_device(&self.device).buffer_bytes), ..budget };
+    }
+
+    /// The token that cancels its calls, while they record and between their submissions. What has
+    /// been submitted runs to its end.
+    pub fn cancel_token(&self) -> CancelToken {
+        self.workshop.cancel.clone()
+    }
+
+    /// Obeys `token` instead of its own, so that one token can stop several renderers.
+    pub fn set_cancel_token(&mut self, token: CancelToken) {
+        self.workshop.cancel = token;
     }
 
     /// What the last frame cost.
@@ -146,7 +161,7 @@ impl GpuRenderer {
         params: &RenderParams,
         target: impl Into<Target<'a>>,
     ) -> Result<(), RenderError> {
-        guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, target.into(), Observer::None))
+        self.guarded(|this| this.record_frame(encoder, scene, params, target.into(), Observer::None))
     }
 
     /// Records a frame and submits it, without waiting.
@@ -159,11 +174,11 @@ impl GpuRenderer {
         params: &RenderParams,
         target: impl Into<Target<'a>>,
     ) -> Result<wgpu::SubmissionIndex, RenderError> {
-        guarded(&self.device.clone(), || {
+        self.guarded(|this| {
             let mut encoder: CommandEncoder =
-                self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.record_frame(&mut encoder, scene, params, target.into(), Observer::None)?;
-            Ok(self.queue.submit([encoder.finish()]))
+                this.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            this.record_frame(&mut encoder, scene, params, target.into(), Observer::None)?;
+            Ok(this.queue.submit([encoder.finish()]))
         })
     }
 
@@ -177,13 +192,13 @@ impl GpuRenderer {
         pixels::check_buffer(pixels, region)?;
         let side: u32 = schedule::MAX_REGION.min(self.device.limits().max_texture_dimension_2d);
         let (device, queue) = (self.device.clone(), self.queue.clone());
-        guarded(&device, || {
-            let (view, buffer): (TextureView, Buffer) = self.offscreen(region.width.min(side), region.height.min(side));
+        self.guarded(|this| {
+            let (view, buffer): (TextureView, Buffer) = this.offscreen(region.width.min(side), region.height.min(side));
             let stride: u32 = padded_row(view.texture().width());
             for piece in region.pieces(side, side) {
                 let mut encoder: CommandEncoder =
                     device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-                self.record_frame(&mut encoder, scene, &params.with_region(piece), (&view).into(), Observer::None)?;
+                this.record_frame(&mut encoder, scene, &params.with_region(piece), (&view).into(), Observer::None)?;
                 let layout =
                     wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
                 let size = wgpu::Extent3d { width: piece.width, height: piece.height, depth_or_array_layers: 1 };
@@ -206,6 +221,23 @@ impl GpuRenderer {
     /// As for [`record`](Self::record).
     pub fn render_to_image(&mut self, scene: &Scene, params: &RenderParams) -> Result<RgbaImage, RenderError> {
         pixels::straight_image(params.checked_region()?, |pixels| self.render_into(scene, params, pixels))
+    }
+
+    /// Runs `work`, and returns any error that it raises on the device. After one, such as memory
+    /// running out, the next call starts with new buffers.
+    fn guarded<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, RenderError>) -> Result<T, RenderError> {
+        let result: Result<T, RenderError> = guarded(&self.device.clone(), || {
+            if std::mem::take(&mut self.is_damaged) {
+                self.passes.release();
+                self.passes.forget_bindings();
+                (self.uniforms, self.found, self.offscreen, self.canvases) = Default::default();
+                self.uploader = Uploader::new();
+                self.forget_scenes()?;
+            }
+            work(self)
+        });
+        self.is_damaged = matches!(result, Err(RenderError::Device(_)));
+        result
     }
 
     fn offscreen(&mut self, width: u32, height: u32) -> (TextureView, Buffer) {

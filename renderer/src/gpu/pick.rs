@@ -9,7 +9,6 @@ use wgpu::{Buffer, CommandEncoder};
 
 use super::frame::{Observer, Purpose};
 use super::{GpuRenderer, readback};
-use crate::kernel::guarded;
 use crate::pick::probe_of;
 use crate::{RenderError, RenderParams};
 
@@ -58,14 +57,14 @@ impl GpuRenderer {
         let region = params.checked_region()?;
         let asked: Vec<bool> = points.iter().map(|&point| probe_of(point, region).is_some()).collect();
         let probes: Vec<[i32; 2]> = points.iter().filter_map(|&point| probe_of(point, region)).collect();
-        guarded(&self.device.clone(), || {
+        self.guarded(|this| {
             let size: u64 = 4 * probes.len().max(1) as u64;
-            let found: Buffer = self.found.fit::<u8>(&self.device, "the picked ids", 8 + size)?;
+            let found: Buffer = this.found.fit::<u8>(&this.device, "the picked ids", 8 + size)?;
             // The statistics stay those of the last frame.
-            let statistics = self.statistics;
-            self.record_for(encoder, scene, params, Purpose::Pick(&probes, &found), Observer::None)?;
-            self.statistics = statistics;
-            let (buffer, (sender, mapped)) = (readback::readable(&self.device, size), channel());
+            let statistics = this.statistics;
+            this.record_for(encoder, scene, params, Purpose::Pick(&probes, &found), Observer::None)?;
+            this.statistics = statistics;
+            let (buffer, (sender, mapped)) = (readback::readable(&this.device, size), channel());
             encoder.copy_buffer_to_buffer(&found, 8, &buffer, 0, size);
             encoder
                 .map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |result| _ = sender.send(result.is_ok()));
@@ -83,10 +82,10 @@ impl GpuRenderer {
         params: &RenderParams,
         points: &[Point],
     ) -> Result<Vec<Option<u32>>, RenderError> {
-        guarded(&self.device.clone(), || {
-            let mut encoder: CommandEncoder = self.device.create_command_encoder(&Default::default());
-            let picks: Picks = self.record_pick(&mut encoder, scene, params, points)?;
-            readback::submit_and_wait(&self.device, &self.queue, encoder)?;
+        self.guarded(|this| {
+            let mut encoder: CommandEncoder = this.device.create_command_encoder(&Default::default());
+            let picks: Picks = this.record_pick(&mut encoder, scene, params, points)?;
+            readback::submit_and_wait(&this.device, &this.queue, encoder)?;
             picks.read(picks.mapped.recv() == Ok(true))
         })
     }

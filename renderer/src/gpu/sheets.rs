@@ -77,7 +77,8 @@ impl GpuRenderer {
             sheet.place(&pass.part, pass.params.view);
             sheet.pop();
         }
-        let params: RenderParams = tenants[0].pass.params.with_view(Affine::IDENTITY).with_region(region);
+        let mut params: RenderParams = tenants[0].pass.params.with_view(Affine::IDENTITY).with_region(region);
+        params.limits.offscreen_work = tenants.iter().map(|tenant| tenant.pass.params.limits.offscreen_work).sum();
         self.record_scene(encoder, &sheet, &params, Purpose::Draw(destination), observer)?;
         // The first is the sheet itself.
         for &part in self.retained.last().into_iter().flat_map(|retained| retained.parts.iter().skip(1)) {

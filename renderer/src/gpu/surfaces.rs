@@ -30,9 +30,12 @@ fn job_of(surface: &Surface) -> Option<FilterJob<'_>> {
 }
 
 impl GpuRenderer {
+    pub(super) fn lacks_room_for(&mut self, planned: &Result<Pictures, RenderError>) -> bool {
+        Pictures::calls_for_halves(planned, |pictures| self.has_room_for(pictures))
+    }
+
     /// Whether the surfaces fit, and leave room for those of their own passes.
-    pub(super) fn has_room_for(&mut self, pictures: &Result<Pictures, RenderError>) -> bool {
-        let Ok(pictures) = pictures else { return false };
+    fn has_room_for(&mut self, pictures: &Pictures) -> bool {
         let words = pictures.surfaces.iter().map(|surface| match surface {
             Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
             _ => job_of(surface).map_or(surface.area(), |job| job.words()),

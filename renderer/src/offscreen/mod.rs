@@ -8,6 +8,7 @@ mod image;
 mod pattern;
 mod recent;
 mod sheets;
+mod work;
 
 use std::collections::HashMap;
 
@@ -24,7 +25,7 @@ pub(crate) use self::image::{Excerpt, ExcerptKey};
 pub(crate) use self::recent::Recent;
 use self::sheets::{LARGEST_SIDE, Place, Sheets};
 use crate::filter::{FilterPlan, PixelRect, Source};
-use crate::{Region, RenderError, RenderParams};
+use crate::{Limits, Region, RenderError, RenderParams};
 
 /// Pixels around the image that off-screen passes can cover without a change of coordinates.
 const MARGIN: u32 = 4096;
@@ -120,6 +121,8 @@ struct Planner<'a> {
     /// Whether to keep no more of any image than the region reads.
     frugal: bool,
     sheets: Option<Sheets>,
+    /// That of the surfaces.
+    work: u64,
 }
 
 /// How a back end would have its pictures planned.
@@ -144,7 +147,8 @@ impl Pictures {
         }
         let (image, region): (Rect, PixelRect) = (params.whole().to_rect(), params.checked_region()?.into());
         let (surfaces, shared, spent) = Default::default();
-        let mut planner = Planner { params, surfaces, shared, spent, frugal, sheets: on_sheets.then(Sheets::default) };
+        let sheets: Option<Sheets> = on_sheets.then(Sheets::default);
+        let mut planner = Planner { params, surfaces, shared, spent, frugal, sheets, work: 0 };
         for run in &layout.runs {
             let (streams, outer): (&Streams, Affine) =
                 (layout.part(scene, run.part).streams(), params.view * run.transform);
@@ -164,7 +168,13 @@ impl Pictures {
                 }
             }
         }
+        work::divide(params.limits.work_left(planner.work)?, &mut planner.surfaces);
         Ok(Self { surfaces: planner.surfaces, ..pictures })
+    }
+
+    /// Whether a smaller region might do where `planned` failed or, unless it `fits`, takes too much memory.
+    pub(crate) fn calls_for_halves(planned: &Result<Self, RenderError>, fits: impl FnOnce(&Self) -> bool) -> bool {
+        planned.as_ref().map_or_else(|error| !Limits::is_overwork(error), |pictures| !fits(pictures))
     }
 }
 
@@ -212,12 +222,14 @@ impl Planner<'_> {
         if plan.upright_to_image == Affine::IDENTITY {
             sampler.bounds = plan.result.to_rect().into();
         }
-        Ok(Some(Sampler { first: self.add(Surface::Filtered(plan, passes)), ..sampler }))
+        Ok(Some(Sampler { first: self.add(Surface::Filtered(plan, passes))?, ..sampler }))
     }
 
-    fn add(&mut self, surface: Surface) -> u32 {
+    fn add(&mut self, surface: Surface) -> Result<u32, RenderError> {
+        self.work = self.work.saturating_add(surface.work());
+        self.params.limits.work_left(self.work)?;
         self.surfaces.push(surface);
-        self.surfaces.len() as u32 - 1
+        Ok(self.surfaces.len() as u32 - 1)
     }
 
     fn share(
@@ -227,7 +239,7 @@ impl Planner<'_> {
     ) -> Result<u32, RenderError> {
         let next: u32 = self.surfaces.len() as u32;
         let index: u32 = *self.shared.entry(key).or_insert(next);
-        Ok(if index == next { self.add(surface()?) } else { index })
+        if index == next { self.add(surface()?) } else { Ok(index) }
     }
 }
 

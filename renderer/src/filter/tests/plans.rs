@@ -31,7 +31,8 @@ fn threads_and_simd_levels_change_no_byte() {
         for filter in filters {
             let plan = FilterPlan::new(&filter, Affine::scale(6.0), CONTENT, wanted).unwrap().unwrap();
             assert_eq!(plan.is_native(), native);
-            let shared = pool.install(|| run(&plan, sources(&plan), Level::baseline(), true));
+            let shared =
+                pool.install(|| run(&plan, sources(&plan), Level::baseline(), true, &Default::default())).unwrap();
             assert!(shared == render(&plan, sources(&plan)), "{:?}", plan.steps);
         }
     }
