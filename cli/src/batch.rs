@@ -21,12 +21,13 @@ use crate::report;
 
 /// Each compiles pipelines and keeps buffers of its own. A few let one draw while others compress.
 const MOST_GPU_RENDERERS: usize = 4;
-/// usvg recurses once for each level of nesting, so a worker needs what a main thread has.
-const STACK_BYTES: usize = 16 << 20;
 
 /// Goes on past a bad file, and ends with the failures and a count.
 pub(crate) fn run(plan: Plan, converter: &Converter<'_>, args: &Args) -> anyhow::Result<ExitCode> {
-    let workers: usize = rayon::current_num_threads().min(plan.jobs.len());
+    let workers: usize = args
+        .threads
+        .map_or_else(|| thread::available_parallelism().map_or(1, usize::from), usize::from)
+        .min(plan.jobs.len());
     let renderers: Vec<Mutex<Renderer>> = renderers(args.backend(), workers)?;
     let next = AtomicUsize::new(0);
     let failed: Mutex<Vec<(usize, anyhow::Error)>> = Mutex::default();
@@ -41,9 +42,11 @@ pub(crate) fn run(plan: Plan, converter: &Converter<'_>, args: &Args) -> anyhow:
         }
     };
     thread::scope(|scope| {
-        renderers.iter().cycle().take(workers).try_for_each(|renderer| {
-            thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(renderer)).map(drop)
-        })
+        renderers
+            .iter()
+            .cycle()
+            .take(workers)
+            .try_for_each(|renderer| thread::Builder::new().spawn_scoped(scope, move || work(renderer)).map(drop))
     })?;
     progress.inspect(|progress| progress.finish_and_clear());
 

@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::Context;
 use inkfold::peniko::Color;
 use inkfold::svg::usvg::{Node, Tree};
-use inkfold::svg::{self, Fonts, Options, Warning};
+use inkfold::svg::{self, Fonts, Options, Parsed, Warning};
 use inkfold::{RenderError, RenderParams, Renderer, Scene};
 
 use crate::args::Args;
@@ -17,6 +17,8 @@ use crate::jobs::Job;
 use crate::output::Output;
 use crate::query::Query;
 use crate::report::{self, Stopwatch};
+
+const LARGE_SCENE_BYTES: usize = 4 << 20;
 
 /// What all files of a run share.
 pub(crate) struct Converter<'a> {
@@ -34,7 +36,7 @@ impl<'a> Converter<'a> {
     }
 
     pub(crate) fn query(&self, query: Query, input: &Path) -> anyhow::Result<()> {
-        let answer = self.load(input, &mut Stopwatch::new()).and_then(|(tree, ..)| query.answer(&tree));
+        let answer = self.load(input, &mut Stopwatch::new(), |parsed| query.answer(&parsed.tree));
         report::print(&answer.with_context(|| input.display().to_string())?)
     }
 
@@ -42,8 +44,12 @@ impl<'a> Converter<'a> {
         let named = || -> String { input.display().to_string() };
         let written = || -> String { output.display().to_string() };
         let mut stopwatch = Stopwatch::new();
-        let (tree, mut warnings, images) = self.load(input, &mut stopwatch).with_context(named)?;
-        let (scene, params): (Scene, RenderParams) = self.encode(tree, &mut warnings).with_context(named)?;
+        let encode =
+            |Parsed { tree, mut warnings, files, .. }| Ok((self.encode(&tree, &mut warnings)?, warnings, files));
+        let ((scene, params), warnings, images) = self.load(input, &mut stopwatch, encode).with_context(named)?;
+        if scene.byte_size() > LARGE_SCENE_BYTES {
+            release_free_memory();
+        }
         if !self.args.quiet {
             report::warnings(Some(input), &warnings);
         }
@@ -70,30 +76,36 @@ impl<'a> Converter<'a> {
         Ok(())
     }
 
-    fn load(&self, input: &Path, stopwatch: &mut Stopwatch) -> anyhow::Result<(Tree, Vec<Warning>, Vec<PathBuf>)> {
+    fn load<T>(
+        &self,
+        input: &Path,
+        stopwatch: &mut Stopwatch,
+        then: impl FnOnce(Parsed) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let mut options: Options = self.options.clone();
         if let Some(folder) = own_folder(input) {
             options.resources_dir.get_or_insert_with(|| folder.clone());
             options.allowed_dirs.push(folder);
         }
-        let data: Vec<u8> = read(input)?;
+        let data: Vec<u8> = read(input, options.limits.bytes)?;
         stopwatch.lap("Reading");
-        let parsed = svg::parse_with_files(&data, &options)?;
-        stopwatch.lap("SVG Parsing");
-        Ok(parsed)
+        svg::parse_then(&data, &options, |parsed| {
+            stopwatch.lap("SVG Parsing");
+            then(parsed)
+        })?
     }
 
-    fn encode(&self, tree: Tree, warnings: &mut Vec<Warning>) -> anyhow::Result<(Scene, RenderParams)> {
+    fn encode(&self, tree: &Tree, warnings: &mut Vec<Warning>) -> anyhow::Result<(Scene, RenderParams)> {
         let Args { area, fit, background, .. } = self.args;
-        let element: Option<&Node> = area.element(&tree)?;
-        let params: RenderParams = (area.params(&tree, element, *fit)?)
+        let element: Option<&Node> = area.element(tree)?;
+        let params: RenderParams = (area.params(tree, element, *fit)?)
             .with_background(background.unwrap_or(Color::TRANSPARENT))
             .with_antialias(self.args.antialias());
         params.checked_region()?;
         let mut scene = Scene::new();
         warnings.extend(match element {
-            Some(element) => svg::draw_node(&tree, element, &mut scene),
-            None => svg::draw_tree(&tree, &mut scene),
+            Some(element) => svg::draw_node(tree, element, &mut scene),
+            None => svg::draw_tree(tree, &mut scene),
         });
         Ok((scene, params))
     }
@@ -107,11 +119,24 @@ fn own_folder(input: &Path) -> Option<PathBuf> {
     fs::canonicalize(input).ok()?.parent().map(Path::to_owned)
 }
 
-fn read(input: &Path) -> io::Result<Vec<u8>> {
-    if !is_standard_stream(input) {
-        return fs::read(input);
-    }
+/// Stops just past `most` bytes, which the parser then refuses: a stream may never end.
+fn read(input: &Path, most: u64) -> io::Result<Vec<u8>> {
     let mut data: Vec<u8> = Vec::new();
-    io::stdin().read_to_end(&mut data)?;
+    if is_standard_stream(input) {
+        io::stdin().take(most + 1).read_to_end(&mut data)?;
+    } else {
+        let file = fs::File::open(input)?;
+        data.reserve_exact(file.metadata()?.len().min(most + 1) as usize);
+        file.take(most + 1).read_to_end(&mut data)?;
+    }
     Ok(data)
+}
+
+/// glibc would keep a freed tree's memory for this thread, while those that draw ask for more.
+fn release_free_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only memory that is free, under the allocator's own locks.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }

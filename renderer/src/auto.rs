@@ -35,12 +35,14 @@ pub(crate) struct Chooser {
 
 impl Chooser {
     pub(crate) fn choose(&mut self, scene: &Scene, params: &RenderParams) -> Result<(), RenderError> {
-        let (region, threads): (Rect, usize) = (params.checked_region()?.to_rect(), self.cpu.thread_count());
+        let region: Rect = params.checked_region()?.to_rect();
         let (segments, pixels): (f64, f64) =
             visible_work(scene, self.cpu.layout(scene, &params.limits)?, params.view, region);
-        let on_cpu: f64 = (segments * CPU_SEGMENT + pixels * CPU_PIXEL) / threads as f64;
+        let on_cpu: f64 = segments * CPU_SEGMENT + pixels * CPU_PIXEL;
         let start: f64 = if self.gpu.is_none() { GPU_START } else { 0.0 };
-        self.on_gpu = start + GPU_FRAME + segments * GPU_SEGMENT + region.area() * GPU_PIXEL < on_cpu;
+        let on_gpu: f64 = start + GPU_FRAME + segments * GPU_SEGMENT + region.area() * GPU_PIXEL;
+        // Counting the threads starts them.
+        self.on_gpu = on_gpu < on_cpu && on_gpu < on_cpu / self.cpu.threads().worth(u32::MAX.into()) as f64;
         if self.on_gpu && self.gpu.is_none() {
             self.gpu = Some(hardware_renderer());
         }

@@ -31,6 +31,7 @@ mod pixels;
 mod png;
 mod renderer;
 mod spares;
+mod threads;
 
 pub mod cpu;
 

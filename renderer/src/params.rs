@@ -31,6 +31,10 @@ pub struct Region {
 }
 
 impl Region {
+    pub(crate) fn area(self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
     pub(crate) fn to_rect(self) -> Rect {
         Rect::from_origin_size((f64::from(self.x), f64::from(self.y)), (f64::from(self.width), f64::from(self.height)))
     }

@@ -1,6 +1,8 @@
 //! Memory that passes from task to task, so that there is only as much as runs at once.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::threads::locked;
 
 #[derive(Debug)]
 pub(crate) struct Spares<T>(Mutex<Vec<T>>);
@@ -14,11 +16,10 @@ impl<T> Default for Spares<T> {
 impl<T> Spares<T> {
     /// Lends `work` a spare, or else a `new` one.
     pub(crate) fn lend<R>(&self, new: impl FnOnce() -> T, work: impl FnOnce(&mut T) -> R) -> R {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let spare: Option<T> = idle().pop();
+        let spare: Option<T> = locked(&self.0).pop();
         let mut spare: T = spare.unwrap_or_else(new);
         let result: R = work(&mut spare);
-        idle().push(spare);
+        locked(&self.0).push(spare);
         result
     }
 }

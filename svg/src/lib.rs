@@ -41,7 +41,7 @@ pub use error::SvgError;
 pub use fonts::{FontSources, Fonts, GenericFamily};
 pub use limits::{Limit, Limits};
 pub use options::Options;
-pub use parse::{parse_tree, parse_with_files};
+pub use parse::{Parsed, parse_then, parse_tree};
 pub use usvg;
 pub use walk::{draw_node, draw_tree};
 pub use warning::Warning;
@@ -65,7 +65,7 @@ impl Document {
     /// # Errors
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
-        parse::parse_then(data, options, |tree, warnings, files| {
+        parse_then(data, options, |Parsed { tree, warnings, files }| {
             let mut document: Self = Self::from_tree(&tree);
             document.warnings.splice(..0, warnings);
             Self { files, ..document }

@@ -24,30 +24,33 @@ const IMAGE_LEVELS: usize = 1024;
 /// # Errors
 /// See [`SvgError`].
 pub fn parse_tree(data: &[u8], options: &Options) -> Result<(usvg::Tree, Vec<Warning>), SvgError> {
-    parse_with_files(data, options).map(|(tree, warnings, _)| (tree, warnings))
+    parse_then(data, options, |Parsed { tree, warnings, .. }| (tree, warnings))
 }
 
-/// Also gives the real paths of the images that it read.
-pub(crate) fn parse_with_files(
-    data: &[u8],
-    options: &Options,
-) -> Result<(usvg::Tree, Vec<Warning>, Vec<PathBuf>), SvgError> {
-    parse_then(data, options, |tree, warnings, files| (tree, warnings, files))
+/// An SVG as usvg sees it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Parsed {
+    /// The drawing.
+    pub tree: usvg::Tree,
+    /// What the tree lacks.
+    pub warnings: Vec<Warning>,
+    /// The real paths of the image files that were read for it.
+    pub files: Vec<PathBuf>,
 }
 
-/// Hands the same to `then`, which has enough stack to walk the tree and to drop it.
-pub(crate) fn parse_then<T>(
-    data: &[u8],
-    options: &Options,
-    then: impl FnOnce(usvg::Tree, Vec<Warning>, Vec<PathBuf>) -> T,
-) -> Result<T, SvgError> {
+/// As [`parse_tree`], and hands the result to `then`, which has enough stack to walk the tree and to drop it.
+///
+/// # Errors
+/// See [`SvgError`].
+pub fn parse_then<T>(data: &[u8], options: &Options, then: impl FnOnce(Parsed) -> T) -> Result<T, SvgError> {
     let (warnings, images, budget) = (Warnings::default(), Images::default(), Budget::new(&options.limits));
     let parser = Parser { options, warnings: &warnings, images: &images, budget: &budget };
     // usvg's text layout panics on some mixtures of fonts and scripts.
     let (tree, levels): (usvg::Tree, usize) =
         stack::with_room(0, || catch_unwind(AssertUnwindSafe(|| parser.parse(data, Nesting::OUTERMOST))))
             .map_err(|_| SvgError::Panicked)??;
-    Ok(stack::with_room(levels, || then(tree, warnings.into_list(), images.into_paths())))
+    Ok(stack::with_room(levels, || then(Parsed { tree, warnings: warnings.into_list(), files: images.into_paths() })))
 }
 
 /// What a document shares with the SVG images in it.

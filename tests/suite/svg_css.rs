@@ -109,3 +109,9 @@ fn a_long_sheet_gives_what_a_short_one_does() {
     check(sheet, body, "-r~bgb");
     check(&format!("{sheet}{}", ".unused { fill: red }".repeat(500)), body, "-r~bgb");
 }
+
+#[test]
+fn a_custom_property_that_nothing_uses_hides_no_declaration() {
+    check(".x { --unused: 1px; fill: red }", "<R class='x'/>", "r");
+    check("", "<R style='--a-b : #fff; fill: blue'/>", "b");
+}

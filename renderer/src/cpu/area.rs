@@ -41,21 +41,28 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// For the first `width` columns.
+    /// For the first `width` columns, and `lines` moved by `shift`; with a bit for each that is in the band.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, origin: Origin, lines: &[Line; BATCH], width: usize) -> Self {
+    pub(super) fn new<S: Simd>(
+        simd: S,
+        origin: Origin,
+        lines: &[Line; BATCH],
+        shift: [i32; 2],
+        width: usize,
+    ) -> (Self, u32) {
         let pairs: &[[i32; BATCH]; 4] = bytemuck::cast_ref(lines);
         let load = |index: usize| -> i32x8<S> { i32x8::load_array_ref(simd, &pairs[index]) };
         let (near, far) = (load(0).deinterleave(load(1)), load(2).deinterleave(load(3)));
         let ((from_x, to_x), (from_y, to_y)) = (near.0.deinterleave(far.0), near.1.deinterleave(far.1));
         let (downward, top, bottom) = (to_y.simd_gt(from_y), from_y.min(to_y), from_y.max(to_y));
-        let top_x: i32x8<S> = downward.select(from_x, to_x);
+        let (top_x, band_top): (i32x8<S>, i32) =
+            (downward.select(from_x, to_x) + shift[0], origin.top.wrapping_sub(shift[1]));
         let float = |values: i32x8<S>| -> f32x8<S> { values.to_float() };
 
         let slope: f32x8<S> = float(to_x - from_x) / (float(to_y - from_y) * GRID as f32);
-        let above: i32x8<S> = (-top + origin.top).max(0);
+        let above: i32x8<S> = (-top + band_top).max(0);
         let (enters, leaves): (f32x8<S>, f32x8<S>) =
-            (float((top - origin.top).max(0)), float((bottom - origin.top).min(BAND as i32 * GRID)));
+            (float((top - band_top).max(0)), float((bottom - band_top).min(BAND as i32 * GRID)));
         let x: f32x8<S> = float(above) * slope + float(top_x & (GRID - 1)) * (1.0 / GRID as f32);
         let last_x: f32x8<S> = (leaves - enters) * slope + x;
         let base: i32x8<S> = (top_x >> GRID_BITS) - origin.left;
@@ -65,7 +72,7 @@ impl Batch {
         let past: i32x8<S> = (last.max(first + 1) + 1).max(0).min(width as i32);
         let first: i32x8<S> = first.max(0).min(width as i32);
         let weight = f32x8::splat(simd, (WHOLE_AREA / GRID) as f32);
-        Self {
+        let batch = Self {
             enters: enters.to_array(),
             leaves: leaves.to_array(),
             x: x.to_array(),
@@ -74,7 +81,8 @@ impl Batch {
             edge: float(first - base + 1).to_array(),
             first: first.to_array(),
             past: past.to_array(),
-        }
+        };
+        (batch, enters.simd_lt(leaves).to_bitmask() as u32)
     }
 
     /// Adds a line to `changes`, which has one column more than the width. Returns those that it changed.

@@ -15,13 +15,12 @@ use inkfold_encoding::records::{CRISP, GRADIENT, KIND, LAYER, OPACITY, OPAQUE, P
 
 use super::BAND;
 use super::blend::{blend_all, blend_each, blend_layer, blend_masked, faded, write_rows};
-use super::coverage::{Accumulator, Column, CoverageSink, Origin};
+use super::coverage::{Accumulator, Column, CoverageSink, Lines, Origin};
 use super::layer::mix_layer;
 use super::order::GridBox;
 use super::plan::{Action, Cover, Ink, Plan, Sink, Span};
-use super::prepare::{BOXED, BandList, Entry, Prepared};
+use super::prepare::{BOXED, BandList, Entry, KEPT, Prepared};
 use super::surfaces::Gallery;
-use super::trace::Line;
 use crate::{Antialias, Region, RenderParams};
 
 /// Columns of a gradient or picture that are shaded at a time.
@@ -92,6 +91,7 @@ impl BandPainter {
                     skipping = skipping + u32::from(entry.flags & POP != 0) - u32::from(entry.flags & PUSH != 0);
                     continue;
                 }
+                let list: &BandList = if entry.flags & KEPT == 0 { list } else { &stretch.repeats.list };
                 self.plan_entry(simd, origin, (index, list, entry), columns, params.antialias);
             }
         }
@@ -145,7 +145,8 @@ impl BandPainter {
         let bounds: Option<GridBox> = (flags & BOXED != 0 && cuts_pixels(entry.bounds, origin)).then_some(entry.bounds);
         let is_clip: bool = flags & KIND == POP;
         let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
-        let lines: (&[Line], usize) = (&list.lines[entry.lines.start as usize..], entry.lines.len());
+        let lines =
+            Lines { from: &list.lines[entry.lines.start as usize..], count: entry.lines.len(), shift: entry.shift };
         if flags & BOX_ONLY != 0 {
             sink.even(columns.clone(), u32x8::splat(simd, 255));
         } else if antialias == Antialias::Accurate && flags & (CONVEX | CRISP) == 0 {

@@ -55,6 +55,15 @@ pub(super) struct Origin {
     pub(super) top: i32,
 }
 
+/// An entry's lines. Some may lie above or below the band.
+pub(super) struct Lines<'a> {
+    /// Starts with them, and goes on to the end of a batch.
+    pub(super) from: &'a [Line],
+    pub(super) count: usize,
+    /// Still to be added.
+    pub(super) shift: [i32; 2],
+}
+
 /// Is all zeros between entries. Its columns count from an entry's first, so that few are ever in use.
 #[derive(Debug, Default)]
 pub(super) struct Accumulator {
@@ -69,14 +78,13 @@ impl Accumulator {
         self.touched.reset(width + 1);
     }
 
-    /// Gives `sink` the coverage in `columns` of the first `count` of `lines`, which go on for a whole batch
-    /// more. With `SAMPLED`, the fill rule applies within pixels.
+    /// Gives `sink` the coverage of `lines` in `columns`. With `SAMPLED`, the fill rule applies within pixels.
     #[inline(always)]
     pub(super) fn cover<S: Simd, const SAMPLED: bool>(
         &mut self,
         simd: S,
         origin: Origin,
-        (lines, count): (&[Line], usize),
+        Lines { from: lines, count, shift }: Lines<'_>,
         columns: Range<usize>,
         flags: u32,
         sink: &mut impl CoverageSink<S>,
@@ -89,8 +97,12 @@ impl Accumulator {
             self.samples.begin(width);
         }
         for (lines, first) in lines.as_chunks().0.iter().zip((0..count).step_by(BATCH)) {
-            let batch = Batch::new(simd, origin, lines, width);
-            for (lane, line) in lines.iter().enumerate().take(count - first) {
+            let (batch, within): (Batch, u32) = Batch::new(simd, origin, lines, shift, width);
+            let mut lanes: u32 = within & !(!0 << (count - first).min(BATCH));
+            while lanes != 0 {
+                let lane: usize = lanes.trailing_zeros() as usize % BATCH;
+                let line: &Line = &lines[lane].moved(shift);
+                lanes &= lanes - 1;
                 let touched: Range<usize> = if !SAMPLED && flags & CRISP != 0 {
                     add_crisp(origin, line, changes)
                 } else {

@@ -25,13 +25,11 @@ mod surfaces;
 mod trace;
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
 pub use fearless_simd::Level as SimdLevel;
 use image::RgbaImage;
 use inkfold_encoding::Scene;
 use inkfold_encoding::layout::Layout;
-use rayon::prelude::*;
 
 use self::band::{Band, BandPainter};
 use self::order::PaintOrder;
@@ -40,14 +38,17 @@ use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
 use crate::offscreen::{Manner, Pictures, Surface};
 use crate::spares::Spares;
+use crate::threads::Threads;
 use crate::{CancelToken, Limits, Region, RenderError, RenderParams, pixels};
 
 /// Rows in a band, and lanes in a column.
 const BAND: usize = 8;
 /// Stretches of the paint order for each thread, so that uneven ones even out.
 const STRETCHES_PER_THREAD: usize = 3;
-/// Work below which one thread is done before others would wake, in segments or their worth of pixels.
-const WORK_FOR_THREADS: u64 = 400;
+/// About what a thread takes to draw and compress strips.
+const STRIP_THREAD_BYTES: u64 = 3 << 19;
+/// Segments whose memory makes that of one more such thread negligible.
+const STRIP_THREAD_WORK: u64 = 4000;
 
 /// The memory of a larger frame than this, in segments, is let go once a far smaller one follows.
 const NEGLIGIBLE_WORK: u64 = 1 << 19;
@@ -61,8 +62,6 @@ const MOST_LAYER_COLUMNS: u64 = 1 << 22;
 #[derive(Debug)]
 pub struct CpuRenderer {
     workshop: Workshop,
-    /// Without one, it works on the pool that the call is made in.
-    pool: Option<Arc<rayon::ThreadPool>>,
     layout: Layout,
     /// What each of the layout's nodes is picked by, once that has been asked.
     ids: Option<Vec<u32>>,
@@ -87,17 +86,15 @@ impl CpuRenderer {
 
     fn in_workshop(workshop: Workshop) -> Self {
         let (layout, order, stretches, painters, most_work) = Default::default();
-        Self { workshop, pool: None, layout, ids: None, order, stretches, painters, most_work }
+        Self { workshop, layout, ids: None, order, stretches, painters, most_work }
     }
 
-    /// Works on so many threads of its own; or, for 1, only on the caller's.
+    /// Works on so many threads, of which the caller's is one and the others are its own.
     ///
     /// # Errors
     /// If the threads cannot be started.
     pub fn with_threads(mut self, count: NonZeroUsize) -> Result<Self, RenderError> {
-        let pool = || rayon::ThreadPoolBuilder::new().num_threads(count.get()).build().map_err(std::io::Error::other);
-        self.workshop.parallel = count.get() > 1;
-        self.pool = self.workshop.parallel.then(pool).transpose()?.map(Arc::new);
+        self.workshop.threads = Threads::new(count)?;
         Ok(self)
     }
 
@@ -145,16 +142,19 @@ impl CpuRenderer {
     ) -> Result<Vec<T>, RenderError> {
         let region: Region = params.checked_region()?;
         self.frame(|renderer| {
+            let (threads, area): (Threads, u64) = (renderer.threads().clone(), region.area());
             let Some(gallery) = renderer.prepare(scene, params)? else {
                 let mut pixels: Vec<u8> = pixels::allocate(region)?;
                 renderer.draw(scene, params, &mut pixels)?;
                 let strips = pixels.chunks_mut(rows as usize * region.width as usize * 4);
-                return share_out(renderer.workshop.parallel, strips.collect(), |strip| Ok(map(strip)));
+                return threads.share_out(threads.worth(area), strips, |strip| Ok(map(strip)));
             };
-            let (strips, buffers): (Vec<Region>, Spares<Vec<u8>>) =
-                (region.pieces(region.width, rows).collect(), Spares::default());
-            let parallel: bool = renderer.stretches.len() > 1 || (renderer.workshop.parallel && strips.len() > 4);
-            share_out(parallel, strips, |strip| {
+            // Together they take no more memory than the image would.
+            let affordable: u64 = (4 * area / STRIP_THREAD_BYTES).max(renderer.order.work() / STRIP_THREAD_WORK);
+            let count: usize =
+                if affordable > 1 { threads.worth(area + renderer.order.work()).min(affordable as usize) } else { 1 };
+            let buffers: Spares<Vec<u8>> = Spares::default();
+            threads.share_out(count, region.pieces(region.width, rows), |strip| {
                 buffers.lend(Vec::new, |pixels| {
                     pixels.resize(strip.width as usize * strip.height as usize * 4, 0);
                     Band::split(region, strip, pixels)
@@ -166,16 +166,10 @@ impl CpuRenderer {
         })
     }
 
-    /// Runs `draw` on the right threads, and keeps the right memory after it.
-    fn frame<T: Send>(
-        &mut self,
-        draw: impl FnOnce(&mut Self) -> Result<T, RenderError> + Send,
-    ) -> Result<T, RenderError> {
+    /// Runs `draw`, and keeps the right memory after it.
+    fn frame<T>(&mut self, draw: impl FnOnce(&mut Self) -> Result<T, RenderError>) -> Result<T, RenderError> {
         self.workshop.end_frame();
-        let drawn: T = match self.pool.clone() {
-            Some(pool) => pool.install(|| draw(self)),
-            None => draw(self),
-        }?;
+        let drawn: T = draw(self)?;
         self.most_work = self.most_work.max(self.order.work());
         if self.most_work > NEGLIGIBLE_WORK + 16 * self.order.work() {
             (self.order, self.stretches, self.painters, self.most_work) = Default::default();
@@ -194,13 +188,13 @@ impl CpuRenderer {
                 Ok(())
             });
         };
-        share_out(self.stretches.len() > 1, Band::split(region, region, pixels), |band| {
-            self.paint(&gallery, params, band)
-        })
-        .map(drop)
+        let count: usize = self.threads().worth(self.order.work() + region.area() / self.order.pixels_for_a_segment());
+        self.threads()
+            .share_out(count, Band::split(region, region, pixels), |band| self.paint(&gallery, params, band))
+            .map(drop)
     }
 
-    /// The first phase, after which there are several stretches only if threads are worth waking.
+    /// The first phase.
     /// `None` if the region's surfaces or layers are so large that it must be drawn in halves.
     fn prepare(&mut self, scene: &Scene, params: &RenderParams) -> Result<Option<Gallery>, RenderError> {
         let region: Region = params.checked_region()?;
@@ -214,8 +208,7 @@ impl CpuRenderer {
         }
         let gallery: Gallery = self.workshop.gallery(pictures?)?;
         self.order.update(scene, &self.layout, params, false);
-        let work: u64 = self.order.work() + u64::from(region.width) * u64::from(region.height) / 1024;
-        let threads: usize = if work < WORK_FOR_THREADS { 1 } else { self.thread_count() };
+        let threads: usize = self.threads().worth(self.order.work());
         let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };
         self.stretches.resize_with(count, Prepared::default);
 
@@ -224,7 +217,7 @@ impl CpuRenderer {
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
             stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region, &workshop.cancel)
         };
-        share_out(count > 1, stretches.iter_mut().enumerate().collect(), prepare)?;
+        workshop.threads.share_out(threads, stretches.iter_mut().enumerate(), prepare)?;
         Ok(Some(gallery))
     }
 
@@ -236,12 +229,8 @@ impl CpuRenderer {
         Ok(())
     }
 
-    pub(crate) fn thread_count(&self) -> usize {
-        match &self.pool {
-            Some(pool) => pool.current_num_threads(),
-            None if self.workshop.parallel => rayon::current_num_threads(),
-            None => 1,
-        }
+    pub(crate) fn threads(&self) -> &Threads {
+        &self.workshop.threads
     }
 
     /// The layout of `scene`, which the next frame will reuse.
@@ -250,18 +239,5 @@ impl CpuRenderer {
         let ids: Option<Vec<u32>> = self.ids.take();
         self.ids = if limits.lay_out(scene, &mut self.layout)? { None } else { ids };
         Ok(&self.layout)
-    }
-}
-
-/// The result of `work` for each of `tasks`, or an error that ends them; if `parallel`, from the current rayon pool.
-fn share_out<T: Send, R: Send>(
-    parallel: bool,
-    tasks: Vec<T>,
-    work: impl Fn(T) -> Result<R, RenderError> + Sync,
-) -> Result<Vec<R>, RenderError> {
-    if parallel && tasks.len() > 1 {
-        tasks.into_par_iter().with_max_len(1).map(&work).collect()
-    } else {
-        tasks.into_iter().map(work).collect()
     }
 }

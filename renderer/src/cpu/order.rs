@@ -3,7 +3,7 @@
 use inkfold_encoding::grid::{BOX_MARGIN, GRID};
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::{Layout, Run};
-use inkfold_encoding::records::{Bounds, NONE, POP, PUSH, RECT, STROKE};
+use inkfold_encoding::records::{BLENDS, Bounds, GRADIENT, NONE, PICTURE, POP, PUSH, RECT, STROKE};
 use inkfold_encoding::{Scene, Streams};
 
 use crate::RenderParams;
@@ -80,6 +80,8 @@ pub(super) struct PaintOrder {
     items: Vec<Item>,
     pub(super) clips: Vec<GridBox>,
     work: u64,
+    /// The union of the nodes' flags.
+    flags: u32,
 }
 
 impl PaintOrder {
@@ -95,11 +97,12 @@ impl PaintOrder {
             self.apply_depths(layout);
         }
         let (mut open, mut innermost): (Vec<u32>, u32) = (Vec::new(), 0);
-        self.work = 0;
+        (self.work, self.flags) = (0, 0);
         for item in &mut self.items {
             let run: &Run = &layout.runs[item.run as usize];
             let streams: &Streams = layout.part(scene, run.part).streams();
             let node = &streams.nodes[item.node as usize];
+            self.flags |= node.flags;
             if node.flags & PUSH != 0 {
                 let outer: Affine = params.view * run.transform;
                 let content: Bounds = streams.groups[node.paint as usize].content;
@@ -156,6 +159,11 @@ impl PaintOrder {
     /// In segments.
     pub(super) fn work(&self) -> u64 {
         self.work
+    }
+
+    /// Roughly how many pixels take as long to paint.
+    pub(super) fn pixels_for_a_segment(&self) -> u64 {
+        if self.flags & (GRADIENT | PICTURE | BLENDS) == 0 { 512 } else { 64 }
     }
 
     /// One of `count` stretches of about equal work.

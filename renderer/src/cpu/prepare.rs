@@ -13,7 +13,7 @@ use super::area::BATCH;
 use super::gradient::Brush;
 use super::order::{GridBox, Item, PaintOrder};
 use super::placement::Placement;
-use super::repeats::{self, KEPT_SHIFT, Kept, Key, Repeats};
+use super::repeats::{KEPT_SHIFT, Kept, Key, Repeats};
 use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
 use crate::magnify::magnify_gradient;
 use crate::offscreen::Pictures;
@@ -24,6 +24,8 @@ pub(super) const BOXED: u32 = 1 << 12;
 
 /// The nodes between two looks at the cancel token.
 const UNCANCELLED: usize = 256;
+/// In an entry's flags: its lines are the whole of an outline that is repeated.
+pub(super) const KEPT: u32 = 1 << 30;
 
 /// A node in one band.
 #[derive(Clone, Debug)]
@@ -33,13 +35,18 @@ pub(super) struct Entry {
     /// A colour, the index of a brush or a sampler, or a layer's blending.
     pub(super) paint: u32,
     pub(super) flags: u32,
+    /// In its band's list; or, with [`KEPT`], in the stretch's repeats.
     pub(super) lines: Range<u32>,
+    /// Still to be added to those lines.
+    pub(super) shift: [i32; 2],
 }
 
 #[derive(Debug, Default)]
 pub(super) struct BandList {
     pub(super) entries: Vec<Entry>,
     pub(super) lines: Vec<Line>,
+    /// How many of those belong to entries.
+    claimed: u32,
 }
 
 #[derive(Debug, Default)]
@@ -47,7 +54,7 @@ pub(super) struct Prepared {
     /// One for each band of the region.
     pub(super) bands: Vec<BandList>,
     pub(super) brushes: Vec<Brush>,
-    repeats: Repeats,
+    pub(super) repeats: Repeats,
 }
 
 /// What a frame is prepared from.
@@ -75,6 +82,7 @@ impl Prepared {
         for band in &mut self.bands {
             band.entries.clear();
             band.lines.clear();
+            band.claimed = 0;
         }
         self.brushes.clear();
         self.repeats.reset(items.len());
@@ -83,7 +91,7 @@ impl Prepared {
             let placement = Placement::new(sources, items[0].run, params.view);
             fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
         }
-        for band in self.bands.iter_mut().filter(|band| !band.lines.is_empty()) {
+        for band in self.bands.iter_mut().chain([&mut self.repeats.list]).filter(|band| !band.lines.is_empty()) {
             band.lines.extend([Line::PADDING; BATCH - 1]);
         }
         Ok(())
@@ -161,18 +169,22 @@ impl Prepared {
                 placement.trace(tracer, index, on_host, params)?;
                 flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
                 if let Some((kept, list)) = &mut repeat {
-                    **kept = Some(Kept { lines: start..list.lines.len(), flags: flags & CONVEX });
+                    // So that most batches lie in one band.
+                    list.lines[start..].sort_unstable_by_key(|line| line.from[1] / 2 + line.to[1] / 2);
+                    **kept = Some(Kept { lines: start as u32..list.lines.len() as u32, flags: flags & CONVEX });
                 }
             }
-            if let Some((Some(kept), list)) = repeat {
-                repeats::file(&list.lines[kept.lines.clone()], to_grid.shift, bands, own_bands.start);
-                flags |= kept.flags;
+            if let Some((Some(kept), _)) = repeat {
+                let shift: [i32; 2] = [to_grid.shift[0], to_grid.shift[1].wrapping_sub(KEPT_SHIFT[1])];
+                let entry = Entry { bounds, paint, flags: flags | kept.flags | KEPT, lines: kept.lines.clone(), shift };
+                bands.iter_mut().for_each(|band| band.entries.push(entry.clone()));
+                return Ok(());
             }
         }
         for band in bands {
-            let lines: Range<u32> = band.entries.last().map_or(0, |last| last.lines.end)..band.lines.len() as u32;
+            let lines: Range<u32> = std::mem::replace(&mut band.claimed, band.lines.len() as u32)..band.claimed;
             if !lines.is_empty() || flags & (KIND | BOX_ONLY) != 0 {
-                band.entries.push(Entry { bounds, paint, flags, lines });
+                band.entries.push(Entry { bounds, paint, flags, lines, shift: [0; 2] });
             }
         }
         Ok(())

@@ -8,7 +8,7 @@ use inkfold_encoding::grid::GRID;
 
 use super::order::GridBox;
 use super::prepare::BandList;
-use super::trace::{BAND_GRID_BITS, GridTransform, Line};
+use super::trace::GridTransform;
 
 const SLOTS: usize = 512;
 /// In pixels. Each band looks at all lines, so a taller outline is better traced.
@@ -39,7 +39,7 @@ impl Key {
 /// An outline's lines, and the flags that go with them.
 #[derive(Clone, Debug)]
 pub(super) struct Kept {
-    pub(super) lines: Range<usize>,
+    pub(super) lines: Range<u32>,
     pub(super) flags: u32,
 }
 
@@ -47,7 +47,7 @@ pub(super) struct Kept {
 pub(super) struct Repeats {
     /// The last key that came to each, with its lines once it has come twice.
     slots: Vec<(Key, Option<Kept>)>,
-    list: BandList,
+    pub(super) list: BandList,
 }
 
 impl Repeats {
@@ -68,23 +68,5 @@ impl Repeats {
             return None;
         }
         (kept.is_some() || self.list.lines.len() < MOST_LINES).then_some((kept, &mut self.list))
-    }
-}
-
-/// Adds kept `lines`, moved by `shift`, to those of `bands` that they touch. The first is band `first`.
-#[inline(always)]
-pub(super) fn file(lines: &[Line], shift: [i32; 2], bands: &mut [BandList], first: usize) {
-    let shift: [i32; 2] = [shift[0], shift[1].wrapping_sub(KEPT_SHIFT[1])];
-    for (band, index) in bands.iter_mut().zip(first as i32..) {
-        let [top, bottom]: [i32; 2] = [index, index + 1].map(|index| (index << BAND_GRID_BITS).wrapping_sub(shift[1]));
-        let start: usize = band.lines.len();
-        band.lines.extend_from_slice(lines);
-        // Without a branch, which could not be predicted.
-        let (room, mut count): (&mut [Line], usize) = (&mut band.lines[start..], 0);
-        for line in lines {
-            room[count] = line.moved(shift);
-            count += usize::from((line.from[1].min(line.to[1]) < bottom) & (line.from[1].max(line.to[1]) > top));
-        }
-        band.lines.truncate(start + count);
     }
 }

@@ -1,14 +1,15 @@
 //! Makes the surfaces that a frame's pictures read, each with a renderer of its own.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use fearless_simd::Level;
 use inkfold_encoding::records::SHADOW;
 
+use super::CpuRenderer;
 use super::picture::Shader;
-use super::{CpuRenderer, share_out};
 use crate::filter::{self, Pixmap};
 use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
+use crate::threads::{Threads, locked};
 use crate::{CancelToken, Region, RenderError};
 
 /// Surfaces that nest deeper are made one after another. A thread that waits takes on other threads'
@@ -19,15 +20,14 @@ const DEEPEST_TASK: u64 = 2;
 #[derive(Clone, Debug)]
 pub(crate) struct Workshop {
     pub(super) level: Level,
-    /// Whether to use the current rayon pool.
-    pub(super) parallel: bool,
+    pub(crate) threads: Threads,
     pub(crate) cancel: CancelToken,
     images: Arc<Mutex<Recent<ExcerptKey, Arc<Pixmap>>>>,
 }
 
 impl Default for Workshop {
     fn default() -> Self {
-        Self { level: Level::new(), parallel: true, cancel: CancelToken::default(), images: Arc::default() }
+        Self { level: Level::new(), threads: Threads::Current, cancel: CancelToken::default(), images: Arc::default() }
     }
 }
 
@@ -53,8 +53,15 @@ impl Workshop {
     }
 
     pub(crate) fn make_all(&self, surfaces: Vec<&Surface>) -> Result<Vec<Arc<Pixmap>>, RenderError> {
-        let parallel: bool = self.parallel && surfaces.iter().all(|surface| surface.depth() <= DEEPEST_TASK);
-        share_out(parallel, surfaces, |surface| self.make(surface))
+        let work =
+            |surface: &&Surface| -> u64 { 50 * u64::from(!matches!(surface, Surface::Image(_))) + surface.area() / 32 };
+        let may_share: bool = surfaces.len() > 1 && surfaces.iter().all(|surface| surface.depth() <= DEEPEST_TASK);
+        let count: usize = if may_share { self.threads.worth(surfaces.iter().map(work).sum()) } else { 1 };
+        // One that is less than half a thread's share has no use for more threads.
+        let small: u64 = surfaces.iter().map(|surface| surface.area()).sum::<u64>() / (2 * count as u64);
+        let alone = Self { threads: Threads::CallerAlone, ..self.clone() };
+        let maker = |surface: &Surface| -> &Self { if count > 1 && surface.area() < small { &alone } else { self } };
+        self.threads.share_out(count, surfaces, |surface| maker(surface).make(surface))
     }
 
     fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
@@ -63,14 +70,14 @@ impl Workshop {
             Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
             Surface::Image(excerpt) => {
                 let known: Option<Arc<Pixmap>> = self.images().get(&excerpt.key);
-                let texels: Arc<Pixmap> = known.unwrap_or_else(|| excerpt.texels(self.parallel).into());
+                let texels: Arc<Pixmap> = known.map_or_else(|| excerpt.texels(&self.threads).map(Arc::new), Ok)?;
                 self.images().insert(excerpt.key, texels.clone());
                 texels
             }
             Surface::Drawn(pass) => self.draw(pass)?.into(),
             Surface::Filtered(plan, passes) => {
                 let sources: Vec<Pixmap> = passes.iter().map(|pass| self.draw(pass)).collect::<Result<_, _>>()?;
-                filter::run(plan, sources, self.level, self.parallel, &self.cancel)?.into()
+                filter::run(plan, sources, self.level, &self.threads, &self.cancel)?.into()
             }
         })
     }
@@ -91,6 +98,6 @@ impl Workshop {
     }
 
     fn images(&self) -> MutexGuard<'_, Recent<ExcerptKey, Arc<Pixmap>>> {
-        self.images.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.images)
     }
 }

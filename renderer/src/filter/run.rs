@@ -1,24 +1,23 @@
 //! Runs a plan on the CPU, step by step, each in bands of rows that any thread can take.
 
 use fearless_simd::{Level, Simd};
-use rayon::prelude::*;
 
 use super::op::Op;
 use super::plan::{FilterPlan, Step};
 use super::rect::PixelRect;
 use super::surface::{Band, Pixmap, Reader};
 use super::{pointwise, spatial};
+use crate::threads::Threads;
 use crate::{CancelToken, RenderError};
 
 /// Rows in a band: enough that a blur spends little on the rows around it.
 const BAND_ROWS: u32 = 64;
 /// Likewise for a rare primitive, which reads more rows around it. A band cannot be cancelled.
 const RARE_ROWS: u32 = 256;
-/// Pixels below which one thread is done before others would wake.
-const PIXELS_FOR_THREADS: u64 = 1 << 16;
+/// Pixels of a step that take as long as a segment.
+const PIXELS_FOR_A_SEGMENT: u64 = 128;
 
-/// The result of `plan`, given its rendered `sources`. With `parallel`, large surfaces are shared
-/// out on the current rayon pool.
+/// The result of `plan`, given its rendered `sources`.
 ///
 /// # Panics
 /// If the sources do not have the sizes that the plan asks for.
@@ -26,14 +25,14 @@ pub(crate) fn run(
     plan: &FilterPlan,
     sources: Vec<Pixmap>,
     level: Level,
-    parallel: bool,
+    threads: &Threads,
     cancel: &CancelToken,
 ) -> Result<Pixmap, RenderError> {
     let asked = plan.sources.iter().map(|source| (source.rect.width(), source.rect.height()));
     assert!(asked.eq(sources.iter().map(|source| (source.width, source.height))), "the sources do not fit the plan");
     let mut surfaces: Vec<Pixmap> = sources;
     for step in &plan.steps {
-        let made: Pixmap = run_step(step, &surfaces, level, parallel, cancel)?;
+        let made: Pixmap = run_step(step, &surfaces, level, threads, cancel)?;
         step.frees.iter().for_each(|&surface| surfaces[surface] = Pixmap::default());
         surfaces.push(made);
     }
@@ -44,14 +43,14 @@ fn run_step(
     step: &Step,
     surfaces: &[Pixmap],
     level: Level,
-    parallel: bool,
+    threads: &Threads,
     cancel: &CancelToken,
 ) -> Result<Pixmap, RenderError> {
     let Step { op, rect, .. } = step;
     let inputs: [Reader<'_>; 2] = step.inputs.map(|view| Reader::new(view, surfaces));
     let work: u64 = op.reads(*rect, 0).area().max(rect.area());
-    let threads: usize = if parallel && work >= PIXELS_FOR_THREADS { rayon::current_num_threads() } else { 1 };
-    let each: u32 = rect.height().div_ceil(threads as u32);
+    let count: usize = threads.worth(work / PIXELS_FOR_A_SEGMENT);
+    let each: u32 = rect.height().div_ceil(count as u32);
     let rows: u32 = match op {
         Op::Rare(rare) => {
             each.min(RARE_ROWS.max(rare.least_rows().saturating_mul(4))).max(rare.least_rows()).min(rect.height())
@@ -68,11 +67,7 @@ fn run_step(
     };
     let mut made = Pixmap::new(rect.width(), rect.height());
     let band: usize = rows as usize * rect.width() as usize;
-    if threads > 1 {
-        made.pixels.par_chunks_mut(band).enumerate().try_for_each(fill)?;
-    } else {
-        made.pixels.chunks_mut(band).enumerate().try_for_each(fill)?;
-    }
+    threads.share_out(count, made.pixels.chunks_mut(band).enumerate(), fill)?;
     Ok(made)
 }
 

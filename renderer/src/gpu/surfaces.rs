@@ -73,7 +73,9 @@ impl GpuRenderer {
             let mut first: u32 = (range.start / 4) as u32;
             match (surface, job) {
                 (Surface::Image(excerpt), _) if excerpt.image.data.is_empty() => intakes.push((excerpt, first)),
-                (Surface::Image(excerpt), _) => uploads.push((range.start, excerpt.texels(true).into())),
+                (Surface::Image(excerpt), _) => {
+                    uploads.push((range.start, excerpt.texels(&self.workshop.threads)?.into()))
+                }
                 (Surface::Drawn(pass), _) => passes.push((pass, first)),
                 (Surface::Filtered(_, sources), Some(mut job)) => {
                     job.base = first;

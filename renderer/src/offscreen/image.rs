@@ -6,11 +6,11 @@
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::peniko::{Extend, ImageAlphaType, ImageBrush, ImageData, ImageFormat, ImageQuality};
 use inkfold_encoding::records::{MITCHELL, NEAREST, PAD, REFLECT, REPEAT, Sampler, TENT};
-use rayon::prelude::*;
 
 use super::{Planner, Shared, Sighting, Surface, opacity_of};
 use crate::RenderError;
 use crate::filter::{PixelRect, Pixmap};
+use crate::threads::Threads;
 
 /// Of an image with more texels than this, only what is in view is kept.
 const MOST_WHOLE: u64 = 1 << 22;
@@ -96,8 +96,8 @@ impl Planner<'_> {
 }
 
 impl Excerpt {
-    /// Each texel is the mean of the image over its area. With `parallel`, it uses the current rayon pool.
-    pub(crate) fn texels(&self, parallel: bool) -> Pixmap {
+    /// Each texel is the mean of the image over its area.
+    pub(crate) fn texels(&self, threads: &Threads) -> Result<Pixmap, RenderError> {
         let (ExcerptKey { size, rect, .. }, image): (ExcerptKey, &ImageData) = (self.key, &self.image);
         let pixels: &[[u8; 4]] = image.data.data().as_chunks().0;
         let row = |y: usize| -> &[[u8; 4]] { &pixels[y * image.width as usize..][..image.width as usize] };
@@ -119,12 +119,17 @@ impl Excerpt {
             }
         };
         let mut pixmap = Pixmap::new(rect.width(), rect.height());
-        if parallel && pixels.len() > 1 << 16 {
-            pixmap.pixels.par_chunks_mut(rect.width() as usize).enumerate().for_each(fill);
-        } else {
-            pixmap.pixels.chunks_mut(rect.width() as usize).enumerate().for_each(fill);
-        }
-        pixmap
+        let (width, count): (usize, usize) = (rect.width() as usize, threads.worth(pixels.len() as u64 / 128));
+        let rows: usize = rect.height().div_ceil(4 * count as u32) as usize;
+        threads.share_out(
+            count,
+            pixmap.pixels.chunks_mut(rows * width).zip((0..).step_by(rows)),
+            |(texels, first)| {
+                (first..).zip(texels.chunks_mut(width)).for_each(fill);
+                Ok(())
+            },
+        )?;
+        Ok(pixmap)
     }
 
     #[inline(always)]

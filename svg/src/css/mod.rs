@@ -38,7 +38,7 @@ pub(crate) fn resolve(
     budget: &Budget,
     warnings: &Warnings,
 ) -> Result<Option<String>, Limit> {
-    let has_functions: bool = mentions_functions(xml.input_text()) || sheets.iter().any(|it| mentions_functions(it));
+    let has_functions: bool = mentions_variables(xml.input_text()) || sheets.iter().any(|it| mentions_variables(it));
     if !has_functions && sheets.iter().map(|sheet| sheet.len() + 1).sum::<usize>() <= SHORT_SHEETS {
         return Ok(None);
     }
@@ -49,13 +49,21 @@ pub(crate) fn resolve(
     inline::write(xml, &Rules::new(&rules), has_functions, budget, warnings).map(Some)
 }
 
-/// Whether `text` may have a `var()` or `light-dark()`.
-fn mentions_functions(text: &str) -> bool {
+/// Whether `text` may have a `var()`, a `light-dark()`, or a custom property, after which usvg reads no more
+/// of a block.
+fn mentions_variables(text: &str) -> bool {
     let bytes: &[u8] = text.as_bytes();
-    memchr::memchr_iter(b'(', bytes).any(|at| {
-        let ends_with = |name: &[u8]| at >= name.len() && bytes[at - name.len()..at].eq_ignore_ascii_case(name);
-        ends_with(b"var") || ends_with(b"light-dark")
-    })
+    let declares = |at: usize| -> bool {
+        let is_name = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii() || b"-_".contains(byte);
+        let rest: &[u8] = &bytes[at + 2..];
+        let length: usize = rest.iter().take(256).take_while(is_name).count();
+        length > 0 && rest[length..].iter().take(256).find(|byte| !byte.is_ascii_whitespace()) == Some(&b':')
+    };
+    memchr::memmem::find_iter(bytes, b"--").any(declares)
+        || memchr::memchr_iter(b'(', bytes).any(|at| {
+            let ends_with = |name: &[u8]| at >= name.len() && bytes[at - name.len()..at].eq_ignore_ascii_case(name);
+            ends_with(b"var") || ends_with(b"light-dark")
+        })
 }
 
 /// What simplecss takes to read `css`: after each number and declaration, it counts lines from the start.

@@ -25,14 +25,13 @@ fn a_region_has_the_pixels_of_the_whole() {
 
 #[test]
 fn threads_and_simd_levels_change_no_byte() {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let threads = crate::threads::Threads::new(3.try_into().unwrap()).unwrap();
     let wanted = PixelRect { min: [0, 0], max: [401, 290] };
     for (filters, native) in [(native_filters(), true), (rare_filters(), false)] {
         for filter in filters {
             let plan = FilterPlan::new(&filter, Affine::scale(6.0), CONTENT, wanted).unwrap().unwrap();
             assert_eq!(plan.is_native(), native);
-            let shared =
-                pool.install(|| run(&plan, sources(&plan), Level::baseline(), true, &Default::default())).unwrap();
+            let shared = run(&plan, sources(&plan), Level::baseline(), &threads, &Default::default()).unwrap();
             assert!(shared == render(&plan, sources(&plan)), "{:?}", plan.steps);
         }
     }
