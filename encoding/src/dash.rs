@@ -177,7 +177,7 @@ impl Cutter<'_> {
                 return;
             }
             (at, t) = (at + step, next);
-            self.entry = (self.entry + 1) % self.outline.pattern.len();
+            self.entry = if self.entry + 1 < self.outline.pattern.len() { self.entry + 1 } else { 0 };
             self.left = self.outline.pattern[self.entry];
             self.down = false;
         }
@@ -251,13 +251,17 @@ impl Ruler {
         let (from, span): (f64, f64) = (step as f64 / ARC_STEPS as f64, 1.0 / ARC_STEPS as f64);
         let wanted: f64 = length - self.marks[step];
         let mean_speed: f64 = (self.marks[step + 1] - self.marks[step]) / span;
-        let mut guess: f64 = wanted / mean_speed;
+        // A cubic with the right slopes at both marks is mostly close enough for one step.
+        let slope = |at: f64| -> f64 { mean_speed / self.speed(at).max(0.5 * mean_speed) - 1.0 };
+        let share: f64 = wanted / (mean_speed * span);
+        let bend: f64 = share * (1.0 - share) * (slope(from) * (1.0 - share) - slope(from + span) * share);
+        let mut guess: f64 = (share + bend) * span;
         // Newton's method; the mean speed keeps it sane near a cusp.
         for _ in 0..MOST_NEWTON_STEPS {
             let change: f64 = (wanted - self.arc(from, guess)) / self.speed(from + guess).max(0.5 * mean_speed);
             guess = (guess + change).clamp(0.0, span);
             // The error that is left is about the square of this.
-            if change.abs() < 1e-6 {
+            if change.abs() < 2e-5 {
                 break;
             }
         }

@@ -4,9 +4,9 @@
 //! transform. Laying out costs a step for each placement, and for each node only in parts that
 //! use depth.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
+use foldhash::{HashMap, HashMapExt};
 use kurbo::Affine;
 
 use crate::passes::Pair;
@@ -72,7 +72,11 @@ impl Layout {
         if self.extent.nodes > MAX_NODES {
             return Err(SceneError::TooMany { what: "draws, clips and placements", limit: MAX_NODES });
         }
-        let mut builder = Builder { layout: self, known: HashMap::new(), siblings: Vec::new() };
+        let mut builder = Builder {
+            layout: self,
+            known: HashMap::with_capacity(scene.instances().len().min(1 << 12)),
+            siblings: Vec::new(),
+        };
         builder.list_parts(scene)?;
         builder.expand(scene, 0, Affine::IDENTITY, NONE, 0);
         self.stamp = Some(scene.stamp());
