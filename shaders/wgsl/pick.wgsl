@@ -6,10 +6,10 @@
 import package::dispatch::group_index;
 import package::frame::frame;
 import package::heap::heap;
+import package::paint_order::position_of;
 
 @group(0) @binding(0) var<storage> draws: array<Draw>;
 @group(0) @binding(1) var<storage> cells: array<vec2u>;
-@group(0) @binding(2) var<storage> moves: array<vec2u>;
 // A unit box for a node that holds the point, and an empty one for any other.
 @group(0) @binding(3) var<storage, read_write> hits: array<ClipNode>;
 // The same within all open clips.
@@ -42,10 +42,7 @@ fn offer(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) loca
     if index >= frame.nodes {
         return;
     }
-    var position = index;
-    if frame.blocks > 0u {
-        position += moves[index].x;
-    }
+    let position = position_of(index);
     let own = heap[frame.ids + index];
     // The bits of a small integer are a float of the same order.
     let counts = own != NONE && clipped_hits[position].bounds.max.x > 0.0;

@@ -12,8 +12,8 @@ import package::heap::{
     heap, last_at_most, load_Gradient, load_Group, load_Linear, load_Node, load_Outline, load_RunRecord, load_Sampler,
     read_PartBases,
 };
+import package::paint_order::position_of;
 
-@group(0) @binding(0) var<storage> moves: array<vec2u>;
 @group(0) @binding(1) var<storage, read_write> shapes: array<Shape>;
 @group(0) @binding(2) var<storage, read_write> clip_nodes: array<ClipNode>;
 @group(0) @binding(3) var<storage, read_write> brushes: array<Brush>;
@@ -143,10 +143,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) local
     if index >= frame.nodes {
         return;
     }
-    var position = index;
-    if frame.blocks > 0u {
-        position += moves[index].x;
-    }
+    let position = position_of(index);
     let run_index = last_at_most(frame.run_starts, frame.runs, index);
     let run = load_RunRecord(frame.run_records, run_index);
     let part = read_PartBases(run.part);

@@ -6,41 +6,76 @@ import package::mix::{levels_of, rgba_of};
 // Images, and what off-screen passes have drawn and filtered.
 @group(0) @binding(7) var<storage, read_write> texels: array<u32>;
 
-// `at` counts from the sampler's own texel.
-fn fetch(picture: Sampler, at: vec2i) -> u32 {
-    var texel = at + picture.texel;
-    if any(picture.extend != vec2u(PAD)) {
-        if picture.extend.x == CLEAR && (any(texel < picture.min) || any(texel > picture.max)) {
-            return 0u;
-        }
-        let period = select(vec2u(picture.size), vec2u(picture.size) * 2u, picture.extend == vec2u(REFLECT));
-        let wrapped = select(vec2u(texel) % period, period - 1u - vec2u(-1 - texel) % period, texel < vec2i());
-        let folded = select(wrapped, period - 1u - wrapped, wrapped >= vec2u(picture.size));
-        texel = select(texel, vec2i(folded), picture.extend - 1u < vec2u(REFLECT));
+// Four neighbouring texels along one axis: their places in the surface, and their weights.
+struct Taps { places: vec4u, weights: vec4f }
+
+// `second` counts from the sampler's own texel. `axis` is a constant at each call, and folds away.
+fn taps(picture: Sampler, axis: u32, second: f32, weights: vec4f) -> Taps {
+    var texel = i32(second) + picture.texel[axis] + vec4i(-1, 0, 1, 2);
+    let low = vec4i(picture.min[axis]);
+    let high = vec4i(picture.max[axis]);
+    let extend = picture.extend[axis];
+    let beyond = (texel < low) | (texel > high);
+    if any(beyond) && (extend == REPEAT || extend == REFLECT) {
+        let size = vec4u(u32(picture.size[axis]));
+        let period = select(size, size * 2u, extend == REFLECT);
+        let rest = select(vec4u(texel), vec4u(-1 - texel), texel < vec4i()) % period;
+        let wrapped = select(rest, period - 1u - rest, texel < vec4i());
+        texel = vec4i(select(wrapped, period - 1u - wrapped, wrapped >= size));
     }
-    let stored = vec2u(clamp(texel, picture.min, picture.max) - picture.min);
-    return texels[picture.first + stored.y * u32(picture.max.x - picture.min.x + 1) + stored.x];
+    return Taps(vec4u(clamp(texel, low, high) - low), select(weights, vec4f(), beyond & vec4(extend == CLEAR)));
+}
+
+fn row_of(picture: Sampler, place: u32) -> u32 {
+    return picture.first + place * u32(picture.max.x - picture.min.x + 1);
+}
+
+fn nearest(picture: Sampler, point: vec2f) -> u32 {
+    let across = taps(picture, 0u, floor(point.x), vec4f(1.0));
+    let down = taps(picture, 1u, floor(point.y), vec4f(1.0));
+    return select(texels[row_of(picture, down.places.y) + across.places.y], 0u, across.weights.y * down.weights.y == 0.0);
 }
 
 // Of the four texels around a point that lies `fraction` past the second one's centre.
 fn weights(kernel: u32, fraction: f32, reach: f32) -> vec4f {
     let d = abs(vec4f(-1.0, 0.0, 1.0, 2.0) - fraction);
     let cubic = select(((-7.0 * d + 36.0) * d - 60.0) * d + 32.0, (21.0 * d - 36.0) * d * d + 16.0, d < vec4f(1.0));
-    let nearest = select(vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), fraction >= 0.5);
-    let each = select(select(max(reach - d, vec4f()), nearest, reach == 0.0), cubic, kernel == MITCHELL);
+    let single = select(vec4f(0.0, 1.0, 0.0, 0.0), vec4f(0.0, 0.0, 1.0, 0.0), fraction >= 0.5);
+    let each = select(select(max(reach - d, vec4f()), single, reach == 0.0), cubic, kernel == MITCHELL);
     return each / dot(each, vec4f(1.0));
 }
 
+fn weighted(word: u32, weight: f32) -> vec4f {
+    return vec4f(levels_of(texels[word])) * weight;
+}
+
+fn inner_taps(row: u32, across: Taps) -> vec4f {
+    return weighted(row + across.places.y, across.weights.y) + weighted(row + across.places.z, across.weights.z);
+}
+
+fn all_taps(row: u32, across: Taps) -> vec4f {
+    return inner_taps(row, across) + weighted(row + across.places.x, across.weights.x) + weighted(row + across.places.w, across.weights.w);
+}
+
+// No load waits for another, or for a branch.
 fn filtered(picture: Sampler, point: vec2f) -> u32 {
     let second = floor(point - 0.5);
-    let across = weights(picture.kernel, point.x - 0.5 - second.x, picture.reach.x);
-    let down = weights(picture.kernel, point.y - 0.5 - second.y, picture.reach.y);
-    var sum = vec4f();
-    for (var tap = 0; tap < 16; tap++) {
-        let weight = across[tap % 4] * down[tap / 4];
-        if weight != 0.0 {
-            sum += weight * vec4f(levels_of(fetch(picture, vec2i(second) + vec2i(tap % 4, tap / 4) - 1)));
-        }
+    let fraction = point - 0.5 - second;
+    let is_bilinear = picture.kernel != MITCHELL && all(picture.reach == vec2f(1.0));
+    var x = vec4f(0.0, 1.0 - fraction.x, fraction.x, 0.0);
+    var y = vec4f(0.0, 1.0 - fraction.y, fraction.y, 0.0);
+    if !is_bilinear {
+        x = weights(picture.kernel, fraction.x, picture.reach.x);
+        y = weights(picture.kernel, fraction.y, picture.reach.y);
+    }
+    let across = taps(picture, 0u, second.x, x);
+    let down = taps(picture, 1u, second.y, y);
+    let rows = vec4u(row_of(picture, down.places.x), row_of(picture, down.places.y), row_of(picture, down.places.z), row_of(picture, down.places.w));
+    var sum: vec4f;
+    if is_bilinear {
+        sum = inner_taps(rows.y, across) * down.weights.y + inner_taps(rows.z, across) * down.weights.z;
+    } else {
+        sum = mat4x4f(all_taps(rows.x, across), all_taps(rows.y, across), all_taps(rows.z, across), all_taps(rows.w, across)) * down.weights;
     }
     return rgba_of(vec4u(clamp(sum, vec4f(), vec4f(clamp(sum.a, 0.0, 255.0))) + 0.5));
 }
@@ -84,7 +119,7 @@ fn picture_colors(picture: Sampler, centre: vec2f) -> vec4u {
         let point = clamp(matrix_of(picture.linear) * offset + picture.origin, vec2f(-1e9), vec2f(1e9));
         var color: u32;
         switch picture.kernel {
-            case NEAREST: { color = fetch(picture, vec2i(floor(point))); }
+            case NEAREST: { color = nearest(picture, point); }
             case SHADOW: { color = shadow(picture, point); }
             default: { color = filtered(picture, point); }
         }
