@@ -33,6 +33,7 @@ use inkfold_encoding::layout::Layout;
 
 use self::band::{Band, BandPainter};
 use self::order::PaintOrder;
+use self::pick::PickIndex;
 use self::prepare::{Prepared, Sources};
 use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
@@ -63,8 +64,8 @@ const MOST_LAYER_COLUMNS: u64 = 1 << 22;
 pub struct CpuRenderer {
     workshop: Workshop,
     layout: Layout,
-    /// What each of the layout's nodes is picked by, once that has been asked.
-    ids: Option<Vec<u32>>,
+    /// For the layout, once anything has been picked in it.
+    pick_index: Option<PickIndex>,
     order: PaintOrder,
     stretches: Vec<Prepared>,
     painters: Spares<BandPainter>,
@@ -86,7 +87,7 @@ impl CpuRenderer {
 
     fn in_workshop(workshop: Workshop) -> Self {
         let (layout, order, stretches, painters, most_work) = Default::default();
-        Self { workshop, layout, ids: None, order, stretches, painters, most_work }
+        Self { workshop, layout, pick_index: None, order, stretches, painters, most_work }
     }
 
     /// Works on so many threads, of which the caller's is one and the others are its own.
@@ -236,8 +237,8 @@ impl CpuRenderer {
     /// The layout of `scene`, which the next frame will reuse.
     pub(crate) fn layout(&mut self, scene: &Scene, limits: &Limits) -> Result<&Layout, RenderError> {
         self.workshop.cancel.check()?;
-        let ids: Option<Vec<u32>> = self.ids.take();
-        self.ids = if limits.lay_out(scene, &mut self.layout)? { None } else { ids };
+        let kept: Option<PickIndex> = self.pick_index.take();
+        self.pick_index = if limits.lay_out(scene, &mut self.layout)? { None } else { kept };
         Ok(&self.layout)
     }
 }

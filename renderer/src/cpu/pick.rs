@@ -1,8 +1,10 @@
 //! Picking: walks the paint order once, from the front, and traces only the nodes whose boxes hold a point.
 
 use inkfold_encoding::Scene;
+use inkfold_encoding::grid::GRID_BITS;
 use inkfold_encoding::kurbo::{Affine, Point};
-use inkfold_encoding::records::{EVEN_ODD, KIND, NONE, POP, PUSH};
+use inkfold_encoding::passes::BOX_ONLY;
+use inkfold_encoding::records::{DRAW, EVEN_ODD, KIND, NONE, POP, PUSH};
 
 use super::CpuRenderer;
 use super::order::GridBox;
@@ -22,6 +24,27 @@ struct Probe {
     is_open: bool,
 }
 
+/// A draw with an id, or the push or pop of a clip.
+#[derive(Debug)]
+struct Candidate {
+    bounds: GridBox,
+    run: u32,
+    node: u32,
+    id: u32,
+    /// The node's kind, with `BOX_ONLY`.
+    flags: u32,
+}
+
+/// What is kept from one pick to the next, while the scene stays as it is.
+#[derive(Debug)]
+pub(super) struct PickIndex {
+    ids: Vec<u32>,
+    /// Those that the candidates are for.
+    params: Option<RenderParams>,
+    /// From the front.
+    candidates: Vec<Candidate>,
+}
+
 impl CpuRenderer {
     /// The topmost id under each of `points`, as [`Renderer::pick`](crate::Renderer::pick) defines it.
     ///
@@ -35,55 +58,101 @@ impl CpuRenderer {
     ) -> Result<Vec<Option<u32>>, RenderError> {
         let region = params.checked_region()?;
         self.layout(scene, &params.limits)?;
-        self.order.update(scene, &self.layout, params, true);
-        let pictures: Pictures = Pictures::plan(scene, &self.layout, params, Manner::default())?;
-        let ids: &[u32] = self.ids.get_or_insert_with(|| picked_ids(scene, &self.layout));
-        let sources = Sources { scene, layout: &self.layout, order: &self.order, pictures: &pictures };
+        let Self { layout, order, pick_index, .. } = self;
+        let index: &mut PickIndex = pick_index.get_or_insert_with(|| PickIndex {
+            ids: picked_ids(scene, layout),
+            params: None,
+            candidates: Vec::new(),
+        });
+        if index.params != Some(*params) {
+            order.update(scene, layout, params, true);
+            let pictures: Pictures = Pictures::plan(scene, layout, params, Manner::default())?;
+            index.list(Sources { scene, layout, order, pictures: &pictures }, params);
+        }
         let probe =
             |(index, &point): (usize, &Point)| Some(Probe { at: probe_of(point, region)?, index, is_open: true });
         let mut probes: Vec<Probe> = points.iter().enumerate().filter_map(probe).collect();
         probes.sort_unstable_by_key(|probe| probe.at);
+        let mut found: Vec<Option<u32>> = vec![None; points.len()];
+        let sources = Sources { scene, layout, order, pictures: &Pictures::default() };
+        index.search(sources, params, &mut probes, &mut found)?;
+        Ok(found)
+    }
+}
 
-        let (mut found, mut unanswered): (Vec<Option<u32>>, usize) = (vec![None; points.len()], probes.len());
+impl PickIndex {
+    fn list(&mut self, sources: Sources<'_>, params: &RenderParams) {
+        self.candidates.clear();
+        for items in sources.order.stretch(0, 1).chunk_by(|a, b| a.run == b.run).rev() {
+            let placement = Placement::new(sources, items[0].run, params.view);
+            self.candidates.extend(items.iter().rev().filter_map(|item| {
+                let (node, clip): (usize, GridBox) = (item.node as usize, sources.order.clips[item.clip as usize]);
+                let (kind, id): (u32, u32) =
+                    (placement.streams.nodes[node].flags & KIND, self.ids[placement.expanded(node) as usize]);
+                let counts: bool = id != NONE || matches!(kind, PUSH | POP);
+                let transform: Affine = counts.then(|| placement.outer * placement.streams.node_transform(node))?;
+                let (own, box_only, _) = placement.own_box(node, transform, clip)?;
+                // A clip's box is in those of its draws.
+                let (bounds, flags): (GridBox, u32) = (own.intersect(clip), kind | if box_only { BOX_ONLY } else { 0 });
+                (!bounds.is_empty() && (kind == DRAW || !box_only)).then_some(Candidate {
+                    bounds,
+                    run: item.run,
+                    node: item.node,
+                    id,
+                    flags,
+                })
+            }));
+        }
+        self.params = Some(*params);
+    }
+
+    /// `probes` are sorted.
+    fn search(
+        &self,
+        sources: Sources<'_>,
+        params: &RenderParams,
+        probes: &mut [Probe],
+        found: &mut [Option<u32>],
+    ) -> Result<(), RenderError> {
+        // Bit by bit, the strips of the image across and down that hold a probe. Most boxes miss them.
+        let shift: u32 = (params.width.max(params.height).next_power_of_two().ilog2() + GRID_BITS).saturating_sub(7);
+        let strips =
+            |axis: usize| -> u128 { probes.iter().fold(0, |strips, probe| strips | 1 << (probe.at[axis] >> shift)) };
+        let (strips, mut unanswered): ([u128; 2], usize) = ([strips(0), strips(1)], probes.len());
         // The probes that open clips leave out, and where each clip's begin.
         let (mut left_out, mut clips): (Vec<usize>, Vec<usize>) = Default::default();
-        for items in self.order.stretch(0, 1).chunk_by(|a, b| a.run == b.run).rev() {
-            let placement = Placement::new(sources, items[0].run, params.view);
-            for item in items.iter().rev() {
-                if unanswered == 0 {
-                    return Ok(found);
-                }
-                let (node, clip): (usize, GridBox) = (item.node as usize, self.order.clips[item.clip as usize]);
-                let (flags, id): (u32, u32) =
-                    (placement.streams.nodes[node].flags, ids[placement.expanded(node) as usize]);
-                match flags & KIND {
-                    PUSH => left_out.drain(clips.pop().unwrap_or(0)..).for_each(|at| probes[at].is_open = true),
-                    POP => clips.push(left_out.len()),
-                    _ => {}
-                }
-                let is_clip: bool = flags & KIND == POP;
-                if id == NONE && !is_clip {
+        for &Candidate { bounds: GridBox { min, max }, run, node, id, flags } in &self.candidates {
+            match flags & KIND {
+                _ if unanswered == 0 => break,
+                PUSH => {
+                    left_out.drain(clips.pop().unwrap_or(0)..).for_each(|at| probes[at].is_open = true);
                     continue;
                 }
-                let transform: Affine = placement.outer * placement.streams.node_transform(node);
-                let Some((own, box_only, _)) = placement.own_box(node, transform, clip) else { continue };
-                // A clip's box is in those of its draws.
-                let GridBox { min, max } = own.intersect(clip);
-                let first: usize = probes.partition_point(|probe| probe.at[0] < min[0]);
-                let within = probes.iter_mut().enumerate().skip(first).take_while(|(_, probe)| probe.at[0] < max[0]);
-                for (at, probe) in within.filter(|(_, probe)| probe.is_open && (min[1]..max[1]).contains(&probe.at[1]))
-                {
-                    let is_inside: bool = box_only || holds(&placement, node, probe.at, params)?;
-                    probe.is_open = is_inside == is_clip;
-                    match (is_clip, is_inside) {
-                        (true, false) => left_out.push(at),
-                        (false, true) => (found[probe.index], unanswered) = (Some(id), unanswered - 1),
-                        _ => {}
-                    }
+                POP => clips.push(left_out.len()),
+                _ => {}
+            }
+            let is_near = |axis: usize| -> bool {
+                ((strips[axis] >> (min[axis] >> shift)).trailing_zeros() as i32)
+                    <= ((max[axis] - 1) >> shift) - (min[axis] >> shift)
+            };
+            if !(is_near(0) & is_near(1)) {
+                continue;
+            }
+            let (first, is_clip): (usize, bool) =
+                (probes.partition_point(|probe| probe.at[0] < min[0]), flags & POP != 0);
+            let within = probes.iter_mut().enumerate().skip(first).take_while(|(_, probe)| probe.at[0] < max[0]);
+            for (at, probe) in within.filter(|(_, probe)| probe.is_open && (min[1]..max[1]).contains(&probe.at[1])) {
+                let is_inside: bool = flags & BOX_ONLY != 0
+                    || holds(&Placement::new(sources, run, params.view), node as usize, probe.at, params)?;
+                probe.is_open = is_inside == is_clip;
+                match (is_clip, is_inside) {
+                    (true, false) => left_out.push(at),
+                    (false, true) => (found[probe.index], unanswered) = (Some(id), unanswered - 1),
+                    _ => {}
                 }
             }
         }
-        Ok(found)
+        Ok(())
     }
 }
 
