@@ -79,7 +79,8 @@ fn many_small_filters_are_one_frame_and_no_region_changes_their_bytes() {
             inner.draw_filtered(&dots(3, 0.3), Filter::blur(0.7), Affine::IDENTITY);
         }
         let place = Affine::translate((step * 7.31 % 120.0, step * 1.97)) * Affine::rotate(step);
-        scene.draw_filtered(&inner.into(), Filter::drop_shadow((2.0, 1.0), 1.0, BLUE), place);
+        let filter = if step % 7.0 == 1.0 { Filter::blur(0.0) } else { Filter::drop_shadow((2.0, 1.0), 1.0, BLUE) };
+        scene.draw_filtered(&inner.into(), filter, place);
     }
     let params = RenderParams::new(128, 128);
     let [(whole, first), (again, second)] =

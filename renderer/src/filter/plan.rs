@@ -104,6 +104,19 @@ impl FilterPlan {
         Ok(Some(plan))
     }
 
+    /// Makes the result a surface of its own, where it would be a source.
+    pub(crate) fn end_in_step(&mut self) {
+        if self.steps.is_empty() {
+            let source = View { fill: Fill::Surface(self.sources.len() - 1, self.result), clip: self.result };
+            self.steps.push(Step {
+                op: Op::Copy,
+                inputs: [source, View::NOTHING],
+                rect: self.result,
+                frees: Vec::new(),
+            });
+        }
+    }
+
     /// Whether the GPU can run every step.
     pub(crate) fn is_native(&self) -> bool {
         !self.steps.iter().any(|step| matches!(step.op, Op::Rare(_)))

@@ -208,7 +208,10 @@ impl Planner<'_> {
                 Some(sheets) => plan_of(whole).ok().flatten().map(|plan| sheets.place(&plan, part)),
                 None => None,
             };
-        let Some(plan) = plan else { return Ok(None) };
+        let Some(mut plan) = plan else { return Ok(None) };
+        if places.as_ref().is_some_and(|places| !places.is_empty()) {
+            plan.end_in_step();
+        }
         let pass = |source: &Source| -> Result<Pass, RenderError> {
             let pass =
                 Pass::new(source.part.as_ref().unwrap_or(part).clone(), source.transform, source.rect, self.params)?;

@@ -43,15 +43,12 @@ pub(super) struct Place {
 }
 
 impl Sheets {
-    /// Places those sources of a filter's `whole` plan that are small, and that its steps read on the GPU.
+    /// Places those sources of a filter's `whole` plan that are small, if it runs on the GPU.
     pub(super) fn place(&mut self, whole: &FilterPlan, content: &Part) -> Vec<Place> {
         let suits = |source: &&Source| -> bool {
             // The places of filters within it would depend on which of its neighbours are drawn.
             let is_plain: bool = !source.part.as_ref().unwrap_or(content).has_filters();
-            is_plain
-                && source.rect.width().max(source.rect.height()) <= LARGEST_SIDE
-                && !whole.steps.is_empty()
-                && whole.is_native()
+            is_plain && source.rect.width().max(source.rect.height()) <= LARGEST_SIDE && whole.is_native()
         };
         whole.sources.iter().filter(suits).map(|source| self.place_source(source)).collect()
     }
