@@ -1,8 +1,8 @@
 //! Records one frame: makes the scene resident, plans, and lists the passes.
 
-use std::collections::HashSet;
 use std::time::Instant;
 
+use foldhash::HashSet;
 use inkfold_encoding::kurbo::{Affine, Vec2};
 use inkfold_encoding::layout::Layout;
 use inkfold_encoding::passes::Frame;
@@ -249,8 +249,7 @@ impl GpuRenderer {
         let mut pending = Pending::default();
         let changed: bool = std::mem::take(&mut retained.changed);
         if changed {
-            self.resident.has_garbage |= !retained.parts.is_empty();
-            retained.parts = layout.parts(scene).map(Scene::streams_stamp).collect();
+            self.resident.has_garbage |= retained.list_parts(scene, layout);
         }
         if std::mem::take(&mut self.resident.has_garbage) {
             let parts = self
@@ -293,7 +292,7 @@ impl GpuRenderer {
         };
         let mut override_part: u32 = 0;
         if let Some(overlay) = &overlay {
-            override_part = self.resident.part(&overlay.scene, &mut pending)?.0;
+            override_part = self.resident.part(&overlay.scene, &mut pending)?;
             self.resident.has_garbage = true;
             self.resident.update(&mut retained.override_nodes, overlay.nodes.clone(), &mut pending)?;
         }

@@ -4,10 +4,10 @@
 //! its parts are placed, of which only the changed stretches are uploaded again.
 
 use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use bytemuck::cast_slice;
+use foldhash::{HashMap, HashSet};
 use inkfold_encoding::layout::{Layout, Run};
 use inkfold_encoding::records::{PartBases, RunRecord};
 use inkfold_encoding::{Scene, Stamp, Streams};
@@ -60,7 +60,7 @@ pub(super) struct Resident {
     pub(super) tags: Arena,
     pub(super) points: Arena,
     pub(super) heap: Arena,
-    parts: HashMap<Stamp, ResidentPart>,
+    parts: HashMap<Stamp, Box<ResidentPart>>,
     /// Whether tags were uploaded since the last tag scan.
     pub(super) unscanned: bool,
     /// Whether some parts may no longer be needed.
@@ -73,7 +73,7 @@ impl Resident {
             tags: Arena::new(device, "the scene's tags")?,
             points: Arena::new(device, "the scene's points")?,
             heap: Arena::new(device, "the scene's draws")?,
-            parts: HashMap::new(),
+            parts: HashMap::default(),
             unscanned: true,
             has_garbage: false,
         })
@@ -88,15 +88,19 @@ impl Resident {
         }
     }
 
-    /// Makes `scene`'s own streams resident. Returns the heap address of their bases, and their load.
-    pub(super) fn part<'a>(&mut self, scene: &'a Scene, pending: &mut Pending<'a>) -> Result<(u32, Load), RenderError> {
+    /// Makes `scene`'s own streams resident, and returns the heap address of their bases.
+    pub(super) fn part<'a>(&mut self, scene: &'a Scene, pending: &mut Pending<'a>) -> Result<u32, RenderError> {
         let stamp: Stamp = scene.streams_stamp();
         if !self.parts.contains_key(&stamp) {
             let part: ResidentPart = self.add(scene.streams(), pending)?;
-            self.parts.insert(stamp, part);
+            self.parts.insert(stamp, part.into());
         }
-        let part: &ResidentPart = &self.parts[&stamp];
-        Ok(((part.records.start / 4) as u32, part.load))
+        Ok((self.parts[&stamp].records.start / 4) as u32)
+    }
+
+    /// Of a part that is resident.
+    pub(super) fn load(&self, stamp: Stamp) -> &Load {
+        &self.parts[&stamp].load
     }
 
     fn add<'a>(

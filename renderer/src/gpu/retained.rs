@@ -1,7 +1,7 @@
 //! What is kept of each recently drawn scene, and the plan of a frame from it.
 
-use inkfold_encoding::kurbo::{Affine, Rect};
-use inkfold_encoding::layout::Layout;
+use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
+use inkfold_encoding::layout::{Layout, Run};
 use inkfold_encoding::{Scene, Stamp, Watch};
 
 use super::load::{Load, Needs, tiles_within};
@@ -17,12 +17,20 @@ const MOSTLY_HIDDEN: f64 = 4.0;
 /// More rounds than these are worth a closer look at the busiest tile.
 const FEW_ROUNDS: u32 = 3;
 
+/// Placements whose loads are summed again when one of them changes.
+const SUMMED: usize = 32;
+
 #[derive(Debug, Default)]
 pub(super) struct Retained {
     pub(super) watch: Watch,
     pub(super) layout: Layout,
     /// The streams that it needs resident.
     pub(super) parts: Vec<Stamp>,
+    /// Where each of those is in the heap, once that is known.
+    addresses: Vec<Option<u32>>,
+    /// Each placement's streams and shape, and the sum of the loads of each [`SUMMED`] of them.
+    placed: Vec<(Stamp, Affine)>,
+    sums: Vec<Load>,
     /// In the scene's units.
     load: Load,
     survey: Option<Survey>,
@@ -43,7 +51,18 @@ pub(super) struct Retained {
 }
 
 impl Retained {
-    /// Uploads what changed, once [`layout`](Self::layout) is that of `scene`.
+    /// Notes the parts of the scene's new `layout`. Returns whether any of the last may now be needless.
+    pub(super) fn list_parts(&mut self, scene: &Scene, layout: &Layout) -> bool {
+        let last: Vec<Stamp> =
+            std::mem::replace(&mut self.parts, layout.parts(scene).map(Scene::streams_stamp).collect());
+        self.addresses.resize(self.parts.len(), None);
+        for (index, address) in self.addresses.iter_mut().enumerate() {
+            address.take_if(|_| last.get(index) != Some(&self.parts[index]));
+        }
+        !self.parts.starts_with(&last)
+    }
+
+    /// Uploads what changed, after [`list_parts`](Self::list_parts).
     pub(super) fn sync<'a>(
         &mut self,
         scene: &'a Scene,
@@ -51,19 +70,40 @@ impl Retained {
         resident: &mut Resident,
         pending: &mut Pending<'a>,
     ) -> Result<(), RenderError> {
-        let parts: Vec<(u32, Load)> =
-            layout.parts(scene).map(|part| resident.part(part, pending)).collect::<Result<_, _>>()?;
-        self.load = Load::default();
-        // Every placement of a part has one run that starts at its first node.
-        for run in layout.runs.iter().filter(|run| run.nodes.start == 0) {
-            self.load.add(&parts[run.part as usize].1.under(run.transform, Lens::of_placement(run.transform)));
+        for (part, address) in layout.parts(scene).zip(&mut self.addresses).filter(|(_, address)| address.is_none()) {
+            *address = Some(resident.part(part, pending)?);
         }
+        self.sum_loads(layout, resident);
         resident.update(&mut self.run_starts, layout.runs.iter().map(|run| run.first).collect(), pending)?;
-        resident.update(&mut self.run_records, run_records(layout, |part| parts[part as usize].0), pending)?;
+        resident.update(
+            &mut self.run_records,
+            run_records(layout, |part| self.addresses[part as usize].unwrap_or(0)),
+            pending,
+        )?;
         resident.update(&mut self.blocks, bytemuck::cast_slice(&layout.blocks).to_vec(), pending)?;
         self.survey = None;
         self.order.stale = true;
         Ok(())
+    }
+
+    fn sum_loads(&mut self, layout: &Layout, resident: &Resident) {
+        // Every placement of a part has one run that starts at its first node.
+        let shape = |run: &Run| -> (Stamp, Affine) {
+            (self.parts[run.part as usize], run.transform.with_translation(Vec2::ZERO))
+        };
+        let placed: Vec<(Stamp, Affine)> = layout.runs.iter().filter(|run| run.nodes.start == 0).map(shape).collect();
+        self.sums.resize(placed.len().div_ceil(SUMMED), Load::default());
+        let mut last = self.placed.chunks(SUMMED);
+        for (stretch, sum) in
+            placed.chunks(SUMMED).zip(&mut self.sums).filter(|&(stretch, _)| last.next() != Some(stretch))
+        {
+            *sum = Load::default();
+            stretch
+                .iter()
+                .for_each(|&(part, linear)| sum.add(&resident.load(part).under(linear, Lens::of_placement(linear))));
+        }
+        (self.placed, self.load) = (placed, Load::default());
+        self.sums.iter().for_each(|sum| self.load.add(sum));
     }
 
     pub(super) fn release(self, resident: &mut Resident) {
