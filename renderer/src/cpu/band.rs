@@ -144,6 +144,7 @@ impl BandPainter {
         }
         let bounds: Option<GridBox> = (flags & BOXED != 0 && cuts_pixels(entry.bounds, origin)).then_some(entry.bounds);
         let is_clip: bool = flags & KIND == POP;
+        let columns: Range<usize> = plan.hidden.trim(columns);
         let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
         let lines =
             Lines { from: &list.lines[entry.lines.start as usize..], count: entry.lines.len(), shift: entry.shift };

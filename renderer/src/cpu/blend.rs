@@ -62,8 +62,24 @@ pub(super) fn store_pair<S: Simd>(vector: u32x16<S>, pair: &mut [Column; 2]) {
 #[inline(always)]
 pub(super) fn blend_all<S: Simd>(source: u32x8<S>, pixels: &mut [Column]) {
     let (pairs, rest): (&mut [[Column; 2]], &mut [Column]) = pixels.as_chunks_mut();
+    let (runs, pairs): (&mut [[[Column; 2]; 4]], &mut [[Column; 2]]) = pairs.as_chunks_mut();
+    let (simd, both): (S, u32x16<S>) = (source.simd, source.combine(source));
+    let (mut backdrop, mut blended): (u32x16<S>, u32x16<S>) = (u32x16::splat(simd, 0), both);
+    for run in runs {
+        // Drawings are mostly flat.
+        let differs = |index: usize| -> u32x16<S> { load_pair(simd, &run[index]) ^ backdrop };
+        if (differs(0) | differs(1) | differs(2) | differs(3)).simd_eq(0).all_true() {
+            run.iter_mut().for_each(|pair| store_pair(blended, pair));
+            continue;
+        }
+        for pair in run {
+            backdrop = load_pair(simd, pair);
+            blended = over(both, backdrop);
+            store_pair(blended, pair);
+        }
+    }
     for pair in pairs {
-        store_pair(over(source.combine(source), load_pair(source.simd, pair)), pair);
+        store_pair(over(both, load_pair(simd, pair)), pair);
     }
     if let [last] = rest {
         blend(source, last);
@@ -104,6 +120,18 @@ pub(super) fn blend_layer<S: Simd>(opacity: u32x8<S>, beneath: &[Column], layer:
     }
 }
 
+/// By three perfect shuffles.
+#[inline(always)]
+pub(super) fn transposed<S: Simd>(mut vectors: [u32x8<S>; BAND]) -> [u32x8<S>; BAND] {
+    for _ in 0..3 {
+        let old: [u32x8<S>; BAND] = vectors;
+        for pair in 0..BAND / 2 {
+            (vectors[2 * pair], vectors[2 * pair + 1]) = old[pair].interleave(old[pair + BAND / 2]);
+        }
+    }
+    vectors
+}
+
 /// Writes `columns` to `rows`, which begin at row `first` of the band.
 #[inline(always)]
 pub(super) fn write_rows<S: Simd>(simd: S, columns: &[Column], first: usize, rows: &mut [u8]) {
@@ -115,14 +143,7 @@ pub(super) fn write_rows<S: Simd>(simd: S, columns: &[Column], first: usize, row
         for (vector, column) in vectors.iter_mut().zip(block) {
             *vector = column.load(simd);
         }
-        // Three perfect shuffles transpose eight vectors of eight.
-        for _ in 0..3 {
-            let old: [u32x8<S>; BAND] = vectors;
-            for pair in 0..BAND / 2 {
-                (vectors[2 * pair], vectors[2 * pair + 1]) = old[pair].interleave(old[pair + BAND / 2]);
-            }
-        }
-        for (lane, vector) in vectors.into_iter().enumerate() {
+        for (lane, vector) in transposed(vectors).into_iter().enumerate() {
             if let Some(row) = rows.get_mut(lane.wrapping_sub(first)) {
                 row[index * 4 * BAND..][..4 * BAND]
                     .copy_from_slice(bytemuck::cast_slice(&vector.to_array().map(u32::to_le)));

@@ -7,9 +7,10 @@ use fearless_simd::{Level, f32x8, i32x8, u32x8};
 use inkfold_encoding::records::{CLEAR, MITCHELL, NEAREST, REFLECT, REPEAT, SHADOW, Sampler};
 
 use super::BAND;
+use super::blend::transposed;
 use super::coverage::Column;
 use super::mix::channel;
-use super::shadow::shadow;
+use super::shadow::{Rows, across};
 
 /// A sampler with its surface.
 #[derive(Clone, Copy)]
@@ -34,7 +35,9 @@ impl Shader<'_> {
         let Sampler { linear, kernel, .. } = *self.sampler;
         let is_upright: bool = linear.x[1] == 0.0 && linear.y[0] == 0.0;
         if kernel == SHADOW {
-            fearless_simd::dispatch!(level, simd => self.shade_shadow(simd, x, y, colors));
+            fearless_simd::dispatch!(level, simd => self.shade_shadow(simd, is_upright, x, y, colors));
+        } else if is_upright && kernel == NEAREST {
+            fearless_simd::dispatch!(level, simd => self.shade_nearest(simd, x, y, colors));
         } else if is_upright {
             fearless_simd::dispatch!(level, simd => self.shade_upright(simd, x, y, colors));
         } else {
@@ -69,12 +72,62 @@ impl Shader<'_> {
     }
 
     #[inline(always)]
-    fn shade_shadow<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
-        for (color, x) in colors.iter_mut().zip(left..) {
-            let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, x), counting(simd, top));
-            let share: f32x8<S> = shadow(self.sampler, self.point(0, x, y), self.point(1, x, y));
-            let [red, green, blue, alpha]: [f32; 4] = self.sampler.first.to_le_bytes().map(f32::from);
-            *color = packed([share * red, share * green, share * blue, share * alpha]);
+    fn shade_shadow<S: Simd>(self, simd: S, is_upright: bool, left: i32, top: i32, colors: &mut [Column]) {
+        let (y, [red, green, blue, alpha]) = (counting(simd, top), self.sampler.first.to_le_bytes().map(f32::from));
+        let mut rows: Rows<'_, S> = Rows::new(self.sampler, self.point(1, i32x8::splat(simd, left), y));
+        for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
+            // Upright, a column has one x, so a vector serves eight columns.
+            let places: f32x8<S> = self.point(0, counting(simd, first), i32x8::splat(simd, top));
+            let (places, shares): ([f32; BAND], [f32; BAND]) =
+                (places.to_array(), across(self.sampler, places).to_array());
+            for (lane, color) in colors.iter_mut().enumerate() {
+                let (mut x, mut full_row) = (f32x8::splat(simd, places[lane]), f32x8::splat(simd, shares[lane]));
+                if !is_upright {
+                    let column: i32x8<S> = i32x8::splat(simd, first + lane as i32);
+                    (x, rows) = (self.point(0, column, y), Rows::new(self.sampler, self.point(1, column, y)));
+                    full_row = across(self.sampler, x);
+                }
+                let share: f32x8<S> = rows.shadow(x, full_row);
+                *color = packed([share * red, share * green, share * blue, share * alpha]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shade_nearest<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
+        let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, left), i32x8::splat(simd, top));
+        let (down, zero): (Taps<S>, u32x8<S>) =
+            (self.taps(1..2, 1, self.point(1, x, counting(simd, top))), u32x8::splat(simd, 0));
+        let rows: [&[u32]; BAND] = std::array::from_fn(
+            #[inline(always)]
+            |row| &self.texels[down.places[1][row] as usize * self.stride()..],
+        );
+        let is_clear = down.weights[1].simd_eq(0.0);
+        for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
+            let across: Taps<S> = self.taps(1..2, 0, self.point(0, counting(simd, first), y));
+            let (places, mut block): ([u32; BAND], [u32x8<S>; BAND]) = (across.places[1], [zero; BAND]);
+            // Filters' results and sprites have a texel for each pixel.
+            if u32x8::load_array(simd, places)
+                .simd_eq(counting(simd, places[0] as i32).bitcast::<u32x8<S>>())
+                .all_true()
+            {
+                for (vector, row) in block.iter_mut().zip(rows) {
+                    *vector = u32x8::from_slice(simd, &row[places[0] as usize..][..BAND]);
+                }
+                block = transposed(block);
+            } else {
+                for lane in 0..colors.len() {
+                    let is_same: bool = lane > 0 && places[lane] == places[lane - 1];
+                    block[lane] = if is_same {
+                        block[lane - 1]
+                    } else {
+                        u32x8::from_fn(simd, |row| rows[row][places[lane] as usize])
+                    };
+                }
+            }
+            for ((color, column), weight) in colors.iter_mut().zip(block).zip(across.weights[1].to_array()) {
+                *color = Column::of(if weight == 0.0 { zero } else { is_clear.select(zero, column) });
+            }
         }
     }
 
@@ -83,19 +136,12 @@ impl Shader<'_> {
     fn shade_upright<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
         let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, left), i32x8::splat(simd, top));
         let (down, used): (Taps<S>, Range<usize>) =
-            (self.taps(1, self.point(1, x, counting(simd, top))), self.used_taps());
+            (self.taps(self.used_taps(), 1, self.point(1, x, counting(simd, top))), self.used_taps());
         let zeros: Channels<S> = [f32x8::splat(simd, 0.0); 4];
         let mut filtered: [(u32, Channels<S>); 4] = [(u32::MAX, zeros); 4];
         for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
-            let across: Taps<S> = self.taps(0, self.point(0, counting(simd, first), y));
+            let across: Taps<S> = self.taps(self.used_taps(), 0, self.point(0, counting(simd, first), y));
             for (lane, color) in colors.iter_mut().enumerate() {
-                if self.sampler.kernel == NEAREST {
-                    let column: u32x8<S> = self.fetch(simd, &[across.places[1][lane]; BAND], &down.places[1]);
-                    *color = Column::of(
-                        (down.weights[1] * across.weights[1][lane]).simd_eq(0.0).select(u32x8::splat(simd, 0), column),
-                    );
-                    continue;
-                }
                 let mut sums: Channels<S> = zeros;
                 for tap in used.clone() {
                     let place: u32 = across.places[tap][lane];
@@ -120,8 +166,10 @@ impl Shader<'_> {
         let used: Range<usize> = self.used_taps();
         for (color, x) in colors.iter_mut().zip(left..) {
             let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, x), counting(simd, top));
-            let (across, down): (Taps<S>, Taps<S>) =
-                (self.taps(0, self.point(0, x, y)), self.taps(1, self.point(1, x, y)));
+            let (across, down): (Taps<S>, Taps<S>) = (
+                self.taps(self.used_taps(), 0, self.point(0, x, y)),
+                self.taps(self.used_taps(), 1, self.point(1, x, y)),
+            );
             let mut sums: Channels<S> = [f32x8::splat(simd, 0.0); 4];
             for row in used.clone() {
                 for tap in used.clone() {
@@ -144,14 +192,14 @@ impl Shader<'_> {
     }
 
     #[inline(always)]
-    fn taps<S: Simd>(self, axis: usize, point: f32x8<S>) -> Taps<S> {
+    fn taps<S: Simd>(self, used: Range<usize>, axis: usize, point: f32x8<S>) -> Taps<S> {
         let (simd, Sampler { kernel, reach, texel, min, max, .. }): (S, &Sampler) = (point.simd, self.sampler);
-        let is_nearest: bool = *kernel == NEAREST || reach[axis] == 0.0;
+        let is_nearest: bool = used.len() == 1 || reach[axis] == 0.0;
         let centred: f32x8<S> = if is_nearest { point } else { point - 0.5 };
         let second: f32x8<S> = centred.floor();
         let mut total = f32x8::splat(simd, 0.0);
         let mut taps = Taps { places: [[0; BAND]; 4], weights: [total; 4] };
-        for tap in self.used_taps() {
+        for tap in used.clone() {
             let d: f32x8<S> = (centred - second + (1.0 - tap as f32)).abs();
             taps.weights[tap] = match *kernel {
                 _ if is_nearest => f32x8::splat(simd, f32::from(tap == 1)),
@@ -169,7 +217,7 @@ impl Shader<'_> {
             }
             taps.places[tap] = (texels.min(max[axis]).max(min[axis]) - min[axis]).bitcast::<u32x8<S>>().to_array();
         }
-        for tap in self.used_taps() {
+        for tap in used.filter(|_| !is_nearest) {
             taps.weights[tap] /= total;
         }
         taps
@@ -186,8 +234,12 @@ impl Shader<'_> {
 
     #[inline(always)]
     fn fetch<S: Simd>(self, simd: S, x: &[u32; BAND], y: &[u32; BAND]) -> u32x8<S> {
-        let stride: usize = (self.sampler.max[0] - self.sampler.min[0] + 1) as usize;
-        u32x8::from_fn(simd, |lane| self.texels[y[lane] as usize * stride + x[lane] as usize])
+        u32x8::from_fn(simd, |lane| self.texels[y[lane] as usize * self.stride() + x[lane] as usize])
+    }
+
+    #[inline(always)]
+    fn stride(self) -> usize {
+        (self.sampler.max[0] - self.sampler.min[0] + 1) as usize
     }
 }
 

@@ -45,6 +45,18 @@ impl Columns {
         (word * 64 + bits.trailing_zeros() as usize).min(columns.end)
     }
 
+    /// `columns` without those at either end that are in the set. Some must not be.
+    #[inline(always)]
+    pub(super) fn trim(&self, columns: Range<usize>) -> Range<usize> {
+        let mut word: usize = (columns.end - 1) / 64;
+        let mut bits: u64 = !self.0[word] & (!0 >> (63 - (columns.end - 1) % 64));
+        while bits == 0 {
+            word -= 1;
+            bits = !self.0[word];
+        }
+        self.next(false, columns)..(word + 1) * 64 - bits.leading_zeros() as usize
+    }
+
     /// Takes the first run that is not in the set off the front of `columns`.
     #[inline(always)]
     pub(super) fn take_gap(&self, columns: &mut Range<usize>) -> Option<Range<usize>> {
