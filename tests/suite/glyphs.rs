@@ -171,6 +171,7 @@ fn bad_input_is_an_error() {
         (large(SQUARE, |run| run.font_size(f32::INFINITY)), "font size"),
         (large(SQUARE, |run| run.glyph_transform(Some(Affine::scale(f64::NAN)))), "glyph transform"),
         (large(LAYERED, |run| run.transform(Affine::scale(f64::NAN))), "transform"),
+        (large(SQUARE, |run| run.brush_alpha(f32::NAN)), "opacity"),
         (misplaced, "glyph position"),
     ] {
         assert!(scene.check().unwrap_err().to_string().contains(cause), "{cause}");

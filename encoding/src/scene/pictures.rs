@@ -8,7 +8,7 @@ use peniko::{Brush, Color, Fill, ImageBrushRef, ImageFormat};
 use super::{Scene, TOO_DEEP};
 use crate::Part;
 use crate::drawn::Drawn;
-use crate::error::{Fault, in_range, non_negative};
+use crate::error::{Fault, LARGEST, in_range, non_negative};
 use crate::filter::Filter;
 use crate::gradient::Paint;
 use crate::layout::MAX_PART_DEPTH;
@@ -38,7 +38,8 @@ impl Scene {
         radius: f64,
         sigma: f64,
     ) -> Drawn<'_> {
-        if sigma == 0.0 && radius >= 0.0 {
+        // Rounding would hide what is not finite.
+        if sigma == 0.0 && rect.is_finite() && (0.0..=LARGEST).contains(&radius) {
             return self.fill(Fill::NonZero, transform, color, None, &rect.to_rounded_rect(radius));
         }
         self.add_node(|scene| {

@@ -12,7 +12,6 @@ use super::frame::{Observer, Purpose, Recorded};
 use super::readback::download;
 use super::statistics::Timer;
 use super::{GpuRenderer, Target};
-use crate::kernel::guarded;
 use crate::{RenderError, RenderParams};
 
 /// A stage that the renderer runs.
@@ -51,10 +50,10 @@ impl GpuRenderer {
         let (device, queue) = (self.device.clone(), self.queue.clone());
         let encoder =
             || -> CommandEncoder { device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()) };
-        guarded(&device, || {
+        self.guarded(|this| {
             let mut first: CommandEncoder = encoder();
             let Recorded { placed, moves, frame, groups } =
-                self.record_for(&mut first, scene, params, Purpose::Inspect, Observer::None)?;
+                this.record_for(&mut first, scene, params, Purpose::Inspect, Observer::None)?;
             let count: usize = frame.nodes as usize;
             let shapes: Vec<Shape> = download(&device, &queue, first, &placed.shapes, count)?;
             let clipped: Vec<Clipped> = download(&device, &queue, encoder(), &placed.clipped, count)?;
@@ -91,7 +90,7 @@ impl GpuRenderer {
     ) -> Result<(), RenderError> {
         self.forget_stages();
         let observer = Observer::Stages(&mut after_stage);
-        let result = guarded(&self.device.clone(), || self.record_frame(encoder, scene, params, target, observer));
+        let result = self.guarded(|this| this.record_frame(encoder, scene, params, target, observer));
         self.forget_stages();
         result
     }
@@ -108,10 +107,10 @@ impl GpuRenderer {
         target: Target<'_>,
     ) -> Result<Vec<(&'static str, Duration)>, RenderError> {
         let (device, queue) = (self.device.clone(), self.queue.clone());
-        guarded(&device, || {
+        self.guarded(|this| {
             let mut timer = Timer::new(&device)?;
             let mut encoder: CommandEncoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-            self.record_frame(&mut encoder, scene, params, target, Observer::Timer(&mut timer))?;
+            this.record_frame(&mut encoder, scene, params, target, Observer::Timer(&mut timer))?;
             timer.read(&device, &queue, encoder)
         })
     }

@@ -229,7 +229,6 @@ impl GpuRenderer {
         let result: Result<T, RenderError> = guarded(&self.device.clone(), || {
             if std::mem::take(&mut self.is_damaged) {
                 self.passes.release();
-                self.passes.forget_bindings();
                 (self.uniforms, self.found, self.offscreen, self.canvases) = Default::default();
                 self.uploader = Uploader::new();
                 self.forget_scenes()?;
