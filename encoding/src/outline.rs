@@ -23,10 +23,27 @@ pub(crate) struct Written {
     pub(crate) flags: u32,
 }
 
+/// Replaces `path` with a shape's elements, within `tolerance` or else as closely as `f64` can hold them.
+#[inline(always)]
+pub(crate) fn read_shape(shape: &impl Shape, mut tolerance: f64, path: &mut Vec<PathEl>) {
+    /// A circle has fewer at any tolerance that its points resolve.
+    const FEW: usize = 1024;
+    for most in [FEW, usize::MAX] {
+        path.clear();
+        path.extend(elements_of(shape, tolerance).take(most));
+        if path.len() < FEW {
+            return;
+        }
+        let magnitude = |end: Point| -> f64 { end.x.abs().max(end.y.abs()) };
+        let rounding = path[..FEW].iter().filter_map(PathEl::end_point).map(|end| magnitude(end) * f64::EPSILON);
+        tolerance = rounding.fold(tolerance, f64::max);
+    }
+}
+
 /// A shape's elements. kurbo gives an arc of absurd radius or sweep next to endlessly many, so
 /// these end in a NaN, and so in an error, after more than any sane shape has.
 #[inline(always)]
-pub(crate) fn elements_of(shape: &impl Shape, tolerance: f64) -> impl Iterator<Item = PathEl> {
+fn elements_of(shape: &impl Shape, tolerance: f64) -> impl Iterator<Item = PathEl> {
     const MOST_GENERATED: usize = 1 << 24;
     let mut left: usize = MOST_GENERATED;
     shape.path_elements(tolerance).map_while(move |element| {

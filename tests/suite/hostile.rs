@@ -225,3 +225,12 @@ on_both_back_ends! {
         }
     }
 }
+
+#[test]
+fn a_vast_circle_has_no_more_curves_than_its_numbers_resolve() {
+    for centre in [0.0, -1e36] {
+        let vast = Circle::new((centre, 0.0), 1e36);
+        let scene = scene(|scene| _ = scene.fill(Fill::NonZero, Affine::scale(0.5), RED, None, &vast));
+        assert!(scene.check().is_ok() && scene.byte_size() < 1 << 20, "{}", scene.byte_size());
+    }
+}

@@ -8,7 +8,7 @@ use crate::dash::DashedOutline;
 use crate::error::{Fault, in_range};
 use crate::flatten::max_scale;
 use crate::gradient::Paint;
-use crate::outline::{self, SMALLEST_SAFE, Written, elements_of};
+use crate::outline::{self, SMALLEST_SAFE, Written, read_shape};
 use crate::records::{Bounds, CRISP, DRAW, EVEN_ODD, KIND, NONE, Node, ON_HOST, POINTED, RECT, Style};
 use crate::repeats::{Manner, Sighting};
 use crate::streams::{ExactLinear, NodeInfo, Streams};
@@ -58,8 +58,7 @@ impl Scene {
             );
         }
         let mut path: Vec<PathEl> = std::mem::take(&mut self.spare_path);
-        path.clear();
-        path.extend(elements_of(shape, SHAPE_TOLERANCE / max_scale(transform)));
+        read_shape(shape, SHAPE_TOLERANCE / max_scale(transform), &mut path);
         let result: T = write(self, &path);
         self.spare_path = path;
         result
