@@ -6,11 +6,13 @@ use inkfold::cpu::CpuRenderer;
 use inkfold::filters::Filter;
 use inkfold::kurbo::{Affine, Circle, Rect};
 use inkfold::peniko::{Color, Fill};
+use inkfold::svg::{Document, Options};
 use inkfold::{Limits, MaskKind, Part, Pattern, RenderError, RenderParams, Renderer, Scene};
 
 use crate::support::{Backend, PLAIN, clip, fill, filled, scene};
 
 const RECT: Rect = Rect::new(0.0, 0.0, 16.0, 16.0);
+const RECT_TAG: &str = r#"<rect width="16" height="16"/>"#;
 
 fn params() -> RenderParams {
     RenderParams::new(16, 16)
@@ -120,9 +122,16 @@ on_both_back_ends! {
                 (0..2).for_each(|_| scene.pop());
             }
         });
+        let svg = format!(
+            r#"<svg xmlns="http://www.w3.org/2000/svg" fill="white"><mask id="m" maskUnits="userSpaceOnUse">{RECT_TAG}</mask>{}{RECT_TAG}{}</svg>"#,
+            r#"<g opacity=".999" mask="url(#m)">"#.repeat(1020),
+            "</g>".repeat(1020),
+        );
+        let groups = Document::parse(svg.as_bytes(), &Options::default()).unwrap().scene;
+        assert!(groups.extent().layer_depth > 1020);
         // A software adapter takes many seconds for more.
         let deep = if matches!(backend, Backend::Cpu) { 100_000 } else { 5000 };
-        for scene in [nested(64, 1, filtered), nested(64, 1, tiled), clips(deep), layers(4096), masked] {
+        for scene in [nested(64, 1, filtered), nested(64, 1, tiled), clips(deep), layers(4096), masked, groups] {
             // Half of what a thread has by default.
             let small = std::thread::Builder::new().stack_size(1 << 20);
             let picture = small.spawn(move || backend.draw(&scene, &params())).unwrap().join().unwrap();
