@@ -91,7 +91,9 @@ fn place_outline(shape: ptr<function, Shape>, part: PartBases, node: Node, outer
     // Integers also sort out NaN.
     let too_far = any(bitcast<vec2u>(abs(reach)) > bitcast<vec2u>(vec2f(farthest)))
         || any(bitcast<vec2u>(abs(offset)) > bitcast<vec2u>(vec2f(1e9)));
-    if too_far || (node.flags & ON_HOST) != 0u || outline.tag_count == 0u {
+    // The host leaves no room for an outline with no area, whose box would round out to whole pixels.
+    let is_empty = outline.tag_count == 0u || any(local.min >= local.max);
+    if too_far || (node.flags & ON_HOST) != 0u || is_empty {
         return Bounds();
     }
     let box = around(
