@@ -3,7 +3,7 @@
 use inkfold::filters::{
     Channel, ColorMatrix, Effect, Filter, Input, Kernel, Light, Lighting, Noise, Reflection, Transfer,
 };
-use inkfold::kurbo::{Affine, Cap, Circle, Line, Rect, Stroke, Vec2};
+use inkfold::kurbo::{Affine, Cap, Circle, Line, QuadBez, Rect, Stroke, Vec2};
 use inkfold::peniko::{Color, Fill, Gradient};
 use inkfold::svg::{Document, Options};
 use inkfold::{Part, Pattern, RenderError, RenderParams, Scene};
@@ -128,6 +128,24 @@ on_both_back_ends! {
         let tiled = r#"<pattern id="p" patternUnits="userSpaceOnUse" width="2e-6" height="2e-6"><rect width="1e-6" height="1"/></pattern>
             <rect width="1e9" height="1e9" fill="url(#p)"/>"#;
         expect(backend, &svg(tiled), Ok([128; 4]), "tile in SVG");
+    }
+
+    fn a_fill_with_no_area_leaves_later_draws_whole(backend) {
+        // Mostly out of view, so that the GPU's buffers are sized for what shows.
+        let disc = Circle::new((8.0, 90.0), 85.0);
+        let after_lines = scene(|scene| {
+            fill(scene, RED, Line::new((2.5, 3.5), (9.5, 3.5)));
+            fill(scene, RED, Circle::new((4.5, 4.5), 0.0));
+            fill(scene, Color::WHITE, disc);
+        });
+        backend.draw(&after_lines, &params()).assert_within(0, &backend.draw(&filled(disc), &params()));
+    }
+
+    fn a_stroke_stretched_along_one_axis_is_refused(backend) {
+        let curve = QuadBez::new((0.0, 0.0), (-1e9, 0.0), (1e9, 1e9));
+        let stretch = Affine::rotate(0.5) * Affine::scale_non_uniform(3.0, 1e32);
+        let stretched = scene(|scene| _ = scene.stroke(&Stroke::new(40.0), stretch, RED, None, &curve));
+        expect(backend, &stretched, Err("stretched"), "stroke");
     }
 
     fn singular_transforms_draw_nothing(backend) {

@@ -18,6 +18,9 @@ use crate::RenderError;
 
 /// The most dashes of one stroke that may be in view.
 const MAX_DASHES: u32 = 1 << 20;
+/// The most halvings of one curve. Only a transform that stretches one axis billions of times as much
+/// as the other asks for more.
+const MOST_HALVINGS: u32 = 1 << 16;
 /// A visible curve that needs more lines than this is halved.
 const LINES_PER_LEAF: u32 = 16;
 
@@ -31,8 +34,13 @@ pub(crate) enum Magnified {
 pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect) -> Result<Magnified, RenderError> {
     let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
     let transform: Affine = outer * streams.node_transform(node);
-    let mut clipper =
-        Clipper { transform, scale: max_scale(transform), frame: image.inflate(1.0, 1.0), edges: Vec::new() };
+    let mut clipper = Clipper {
+        transform,
+        scale: max_scale(transform),
+        frame: image.inflate(1.0, 1.0),
+        edges: Vec::new(),
+        halvings: 0,
+    };
     // Beyond this even `f64` has nothing left of a pixel, and squares overflow.
     if !streams.outlines[outline as usize].bounds.under(transform).size().max_side().lt(&1e150) {
         return Err(RenderError::NonFinite("size of a path on screen"));
@@ -45,6 +53,9 @@ pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect
     match streams.dashed.binary_search_by_key(&outline, |&(index, _)| index) {
         Ok(found) => clipper.dashes(&streams.dashed[found].1)?,
         Err(_) => clipper.outline(streams, outline),
+    }
+    if clipper.halvings > MOST_HALVINGS {
+        return Err(RenderError::TooStretched);
     }
     Ok(Magnified::Edges(clipper.edges))
 }
@@ -64,6 +75,8 @@ struct Clipper {
     scale: f64,
     frame: Rect,
     edges: Vec<[Point; 2]>,
+    /// Of the stroked curve in hand.
+    halvings: u32,
 }
 
 impl Clipper {
@@ -121,7 +134,8 @@ impl Clipper {
         let mut segments = segments.peekable();
         // The bar at which the outline so far is open.
         let mut open: Option<Bar<Point>> = None;
-        while let Some(segment) = segments.next() {
+        while let Some(segment) = segments.next().filter(|_| self.halvings <= MOST_HALVINGS) {
+            self.halvings = 0;
             if segment.is_closing_tangent() || !self.sees(hull(&segment.to_cubic()), pen.reach()) {
                 if let Some(bar) = open.take() {
                     self.line(bar.left, bar.right);
@@ -141,12 +155,13 @@ impl Clipper {
 
     fn sweep(&mut self, pen: &Pen, bezier: CubicBez, gentle: bool, [from, to]: [Bar<Point>; 2]) {
         let curve = Curve::new(&bezier);
-        if !self.sees(hull(&bezier), pen.pixel_radius()) {
+        if self.halvings > MOST_HALVINGS || !self.sees(hull(&bezier), pen.pixel_radius()) {
             return pen.curve(&curve, 1, true, [from, to], self);
         }
         let count: u32 = pen.step_count(&curve);
         if count > LINES_PER_LEAF && resolves(&bezier, &curve, pen.pixel_radius() / self.scale) {
             let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
+            self.halvings += 1;
             let middle: Bar<Point> = pen.bar(near.p3, curve.tangent(0.5), self);
             self.sweep(pen, near, gentle, [from, middle]);
             self.sweep(pen, far, gentle, [middle, to]);
