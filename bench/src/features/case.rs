@@ -171,6 +171,10 @@ impl<'a> Case<'a> {
         if let Some(Graphics { gpu, inkfold, vello }) = graphics.as_ref().filter(|_| subject.does("gpu", args)) {
             let setting = gpu::Setting { gpu, drawing, size, rebuilds: true, antialias: Antialias::Accurate };
             entries.push(Entry::new("inkfold", "gpu", gpu::Inkfold::new(setting, inkfold)));
+            if drawing.real {
+                let retained = gpu::Setting { rebuilds: false, ..setting };
+                entries.push(Entry::new("inkfold", "gpu-retained", gpu::Inkfold::new(retained, inkfold)));
+            }
             if let Some(vello) = vello.as_ref().filter(|_| matches!(field, Field::All | Field::NoSvg)) {
                 entries.push(Entry::new("vello", "gpu", gpu::Vello::new(setting, vello)));
             }

@@ -88,6 +88,11 @@ impl Contest<'_> {
         let medians: Vec<anyhow::Result<f64>> =
             take_turns(&mut again, PACE, |(entry, _), _| guarded(|| milliseconds(|| entry.runner.frame(self.moment))));
         again.into_iter().zip(medians).for_each(|((_, time), median)| *time = median);
+        for entry in entries.iter_mut().filter(|_| self.args.profile) {
+            if let Ok(Some(profile)) = entry.runner.profile(self.moment) {
+                eprintln!("{}: {profile}", self.label(entry));
+            }
+        }
 
         let result = |(entry, time): (&Entry<'_>, anyhow::Result<f64>)| -> Row {
             let Entry { renderer, work, .. } = *entry;

@@ -1,6 +1,7 @@
 //! The `features` suite: each feature alone, or whole files, beside the fastest peer that can draw them.
 //!
-//! Every frame is encoded anew. `cpu-accurate` stands beside resvg, and `gpu`, which is accurate too, beside
+//! Every frame is encoded anew, but for a file's `gpu-retained`.
+//! `cpu-accurate` stands beside resvg, and `gpu`, which is accurate too, beside
 //! Vello's MSAA16. Where that peer lacks the feature or is wrong, and for `cpu-fast`, the fastest right peer
 //! on the CPU takes its place. `program` stands beside resvg's.
 
