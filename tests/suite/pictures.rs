@@ -151,6 +151,17 @@ on_both_back_ends! {
         assert!(drawn.at(0, 20)[3] > 60);
     }
 
+    fn a_wide_blur_of_one_shape_is_within_two_levels_of_that_of_any_content(backend) {
+        let disc = Circle::new((47.3, 70.1), 41.0);
+        let draw = |part: Scene, sigma: f64| {
+            let blurred = scene(|scene| _ = scene.draw_filtered(&part.into(), Filter::blur(sigma), Affine::IDENTITY));
+            backend.draw(&blurred, &RenderParams::new(128, 128))
+        };
+        for sigma in [12.1, 20.0, 25.0] {
+            draw(filled(disc), sigma).assert_within(2, &draw(scene(|scene| _ = scene.place(&filled(disc).into(), Affine::IDENTITY)), sigma));
+        }
+    }
+
     fn a_filter_turns_and_scales_with_its_part(backend) {
         let disc = Circle::new((0.0, 0.0), 5.0);
         let placed = Affine::rotate(0.7).then_scale(2.0).then_translate((22.0, 25.0).into());

@@ -86,6 +86,11 @@ impl Operation<'_> {
         self.subregion.intersect(self.region)
     }
 
+    /// Whether its only input is the content or the content's alpha, within the first filter's region.
+    pub fn reads_source(&self) -> bool {
+        matches!(self.inputs[..], [1 | 3])
+    }
+
     /// What it can paint, given that for each earlier image.
     pub(super) fn paints(&self, painted: &[Option<Rect>]) -> Option<Rect> {
         let input = |index: usize| -> Option<Rect> { painted[self.inputs[index]] };

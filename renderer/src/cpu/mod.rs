@@ -46,8 +46,10 @@ use crate::{CancelToken, Limits, Region, RenderError, RenderParams, pixels};
 const BAND: usize = 8;
 /// Stretches of the paint order for each thread, so that uneven ones even out.
 const STRETCHES_PER_THREAD: usize = 3;
-/// About what a thread takes to draw and compress strips.
-const STRIP_THREAD_BYTES: u64 = 3 << 19;
+/// About what a thread takes to draw and compress strips: so much, and so much for each column.
+const STRIP_THREAD_BYTES: [u64; 2] = [3 << 18, 500];
+/// The most for all threads together.
+const MOST_STRIP_BYTES: u64 = 256 << 20;
 /// Segments whose memory makes that of one more such thread negligible.
 const STRIP_THREAD_WORK: u64 = 4000;
 
@@ -55,7 +57,7 @@ const STRIP_THREAD_WORK: u64 = 4000;
 const NEGLIGIBLE_WORK: u64 = 1 << 19;
 
 /// A region whose surfaces have more texels than this is drawn in halves.
-const MOST_TEXELS: u64 = 1 << 26;
+const MOST_TEXELS: u64 = 1 << 25;
 /// So is one for which a band's open layers may hold more columns than this.
 const MOST_LAYER_COLUMNS: u64 = 1 << 22;
 
@@ -150,8 +152,10 @@ impl CpuRenderer {
                 let strips = pixels.chunks_mut(rows as usize * region.width as usize * 4);
                 return threads.share_out(threads.worth(area), strips, |strip| Ok(map(strip)));
             };
-            // Together they take no more memory than the image would.
-            let affordable: u64 = (4 * area / STRIP_THREAD_BYTES).max(renderer.order.work() / STRIP_THREAD_WORK);
+            // The threads take no more memory than the whole image would.
+            let each: u64 = STRIP_THREAD_BYTES[0] + STRIP_THREAD_BYTES[1] * u64::from(region.width);
+            let affordable: u64 =
+                (4 * area / each).max(renderer.order.work() / STRIP_THREAD_WORK).min(MOST_STRIP_BYTES / each);
             let count: usize =
                 if affordable > 1 { threads.worth(area + renderer.order.work()).min(affordable as usize) } else { 1 };
             let buffers: Spares<Vec<u8>> = Spares::default();

@@ -106,6 +106,15 @@ impl Graph {
         matches!(self.nodes[base].kind, Kind::Solid(_))
     }
 
+    /// The image that `image` is an enlargement of, if perhaps a cropped one, and its doublings.
+    pub(super) fn original(&self, image: Id) -> Option<(Id, [u32; 2])> {
+        match self.nodes[image].kind {
+            Kind::Window(inner, [0, 0]) => self.original(inner),
+            Kind::Step(Op::Enlarge(doublings), [small, _]) => Some((small, doublings)),
+            _ => None,
+        }
+    }
+
     /// The same image, backed by pixels in memory.
     pub(super) fn stored(&mut self, image: Id) -> Id {
         if self.is_solid(image) { self.then(image, Op::Copy) } else { image }

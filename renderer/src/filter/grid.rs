@@ -12,6 +12,9 @@ use super::rect::PixelRect;
 
 /// The farthest that a morphology or a displacement reaches on its grid, in pixels.
 const LONGEST_REACH: f64 = 512.0;
+/// Plain content is drawn on a grid where its blur is at most this, and so over half of it. Flattening
+/// there moves no pixel of the result by over two levels.
+const LARGEST_PLAIN_SIGMA: f64 = 12.0;
 /// The largest side of an image that is needed whole, such as a tile.
 const LARGEST_WHOLE: f64 = 4096.0;
 /// Up to this offset, one surface serves both those who read it moved and those who do not.
@@ -91,10 +94,11 @@ impl Grid {
         if near { (pixels.map(|length| length as i32), [0.0; 2]) } else { ([0; 2], pixels) }
     }
 
-    /// The way to the result of `operations[index]` on this grid.
-    pub(super) fn route(self, operations: &[Operation<'_>], index: usize) -> Route {
+    /// The way to the result of `operations[index]` on this grid. See [`Content::is_plain`](super::Content::is_plain).
+    pub(super) fn route(self, operations: &[Operation<'_>], index: usize, is_plain: bool) -> Route {
         let operation: &Operation<'_> = &operations[index];
         let (reach, limit): (Vec2, f64) = match &*operation.effect {
+            Effect::Blur { sigma, .. } if is_plain && operation.reads_source() => (*sigma, LARGEST_PLAIN_SIGMA),
             Effect::Blur { sigma, .. } => (*sigma, LARGEST_SIGMA),
             Effect::Erode { radius, .. } | Effect::Dilate { radius, .. } => {
                 (useful_radius(operation, *radius), LONGEST_REACH)

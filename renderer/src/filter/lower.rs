@@ -9,6 +9,7 @@ use inkfold_encoding::filter::step::MOST_DOUBLINGS;
 use inkfold_encoding::filter::{ColorMatrix, ColorSpace, Effect, Operation, Transfer};
 use inkfold_encoding::kurbo::{Affine, Rect, Vec2};
 
+use super::Content;
 use super::gaussian::Gaussian;
 use super::graph::{Graph, Id, Kind, NOTHING, Node};
 use super::grid::{Grid, Route, tile_cell, useful_radius};
@@ -21,14 +22,17 @@ use crate::RenderError;
 const MOST_GRIDS: usize = 256;
 
 /// The graph, and the node of the last operation's result on `grid`, in sRGB.
-pub(super) fn lower(operations: &[Operation<'_>], grid: Grid, content: Rect) -> Result<(Graph, Id), RenderError> {
-    let grids: Vec<Vec<Grid>> = grids(operations, grid)?;
+pub(super) fn lower(operations: &[Operation<'_>], grid: Grid, content: Content) -> Result<(Graph, Id), RenderError> {
+    // A coarse grid would move the edge of a region that cuts the content.
+    let is_plain: bool =
+        content.is_plain && operations.first().is_some_and(|first| first.region.contains_rect(content.bounds));
+    let grids: Vec<Vec<Grid>> = grids(operations, grid, is_plain)?;
     let mut graph = Graph::new();
     let mut images: Vec<Vec<Id>> =
-        vec![grids[0].iter().map(|&grid| source(&mut graph, None, Affine::IDENTITY, content, grid)).collect()];
+        vec![grids[0].iter().map(|&grid| source(&mut graph, None, Affine::IDENTITY, content.bounds, grid)).collect()];
     for (index, operation) in operations.iter().enumerate() {
         let build = |grid: &Grid| -> Result<Id, RenderError> {
-            let route: Route = grid.route(operations, index);
+            let route: Route = grid.route(operations, index, is_plain);
             let input = |&image: &usize| -> Id {
                 let on_grid = grids[image].iter().zip(&images[image]).find(|(grid, _)| **grid == route.inputs);
                 on_grid.map_or(NOTHING, |(_, &node)| node)
@@ -55,12 +59,12 @@ fn fades(extent: PixelRect, route: &Route) -> bool {
     (0..2).any(|axis| route.halvings[axis] > 0 && (1..=NARROW).contains(&sides[axis]))
 }
 
-fn grids(operations: &[Operation<'_>], last: Grid) -> Result<Vec<Vec<Grid>>, RenderError> {
+fn grids(operations: &[Operation<'_>], last: Grid, is_plain: bool) -> Result<Vec<Vec<Grid>>, RenderError> {
     let mut grids: Vec<Vec<Grid>> = vec![Vec::new(); operations.len()];
     grids.push(vec![last]);
     for (index, operation) in operations.iter().enumerate().rev() {
         let (earlier, own): (&mut [Vec<Grid>], &mut [Vec<Grid>]) = grids.split_at_mut(index + 1);
-        for read in own[0].iter().map(|grid| grid.route(operations, index).inputs) {
+        for read in own[0].iter().map(|grid| grid.route(operations, index, is_plain).inputs) {
             for &input in &operation.inputs {
                 if !earlier[input].contains(&read) {
                     earlier[input].push(read);

@@ -28,7 +28,7 @@ pub(crate) use self::{
     plan::{Fill, Step, View},
 };
 pub(crate) use self::{
-    plan::{FilterPlan, Source},
+    plan::{Content, FilterPlan, Source},
     rect::PixelRect,
     run::run,
     surface::Pixmap,

@@ -20,6 +20,23 @@ const MOST_BYTES: u64 = 1 << 31;
 /// Any length of a filter, times a transform within this, is still finite.
 const LARGEST_COEFFICIENT: f64 = 1e150;
 
+/// What is filtered, and how the result is read.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Content {
+    /// In its own units.
+    pub(crate) bounds: Rect,
+    /// Whether drawing it on a coarser grid gives the means of its pixels, as it does for one shape in one colour.
+    pub(crate) is_plain: bool,
+    /// Whether the result is read through a bilinear sampler, which can do its last enlargement.
+    pub(crate) is_sampled: bool,
+}
+
+impl From<Rect> for Content {
+    fn from(bounds: Rect) -> Self {
+        Self { bounds, is_plain: false, is_sampled: false }
+    }
+}
+
 /// A drawing that must be rendered before the steps run, onto transparency.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
@@ -68,37 +85,44 @@ pub(crate) struct FilterPlan {
     /// The pixels of the result. It is transparent beyond them, or not wanted.
     pub(crate) result: PixelRect,
     /// From the pixels that `result` counts to the image's. It does not depend on what is wanted.
-    /// It is the identity unless the content is flipped, rotated or skewed, and then the result
-    /// has a margin for bilinear sampling.
+    /// It is the identity unless the content is flipped, rotated or skewed or the result is left small, and
+    /// then the result has a margin for bilinear sampling.
     pub(crate) upright_to_image: Affine,
+    /// The pixels of the image that show the result, unless it is flipped, rotated or skewed.
+    pub(crate) shown: Option<PixelRect>,
 }
 
 impl FilterPlan {
-    /// Plans the `wanted` pixels of the image, for content that lies within `content` in its own
-    /// units. `None` if they are all transparent.
+    /// Plans the `wanted` pixels of the image. `None` if they are all transparent.
     pub(crate) fn new(
         filter: &Filter,
         to_pixels: Affine,
-        content: Rect,
+        content: impl Into<Content>,
         wanted: PixelRect,
     ) -> Result<Option<Self>, RenderError> {
+        let content: Content = content.into();
         filter.check()?;
-        if !to_pixels.as_coeffs().iter().all(|value| value.abs() <= LARGEST_COEFFICIENT) || content.is_nan() {
+        if !to_pixels.as_coeffs().iter().all(|value| value.abs() <= LARGEST_COEFFICIENT) || content.bounds.is_nan() {
             return Err(RenderError::NonFinite("place of a filter"));
         }
-        let Some((grid, rest)) = Grid::upright(to_pixels).filter(|_| !wanted.is_empty()) else { return Ok(None) };
-        let upright: PixelRect = if rest == Affine::IDENTITY {
+        let Some((grid, mut rest)) = Grid::upright(to_pixels).filter(|_| !wanted.is_empty()) else { return Ok(None) };
+        let mut upright: PixelRect = if rest == Affine::IDENTITY {
             wanted
         } else {
             PixelRect::covering(rest.inverse().transform_rect_bbox(wanted.to_rect())).inflate([1; 2])
         };
-        let (graph, result): (Graph, Id) = lower(&filter.operations(), grid, content)?;
+        let (graph, mut result): (Graph, Id) = lower(&filter.operations(), grid, content)?;
+        let shown: Option<PixelRect> = (rest == Affine::IDENTITY).then(|| wanted.intersect(graph.nodes[result].extent));
+        if let Some((shown, (small, doublings))) = shown.zip(graph.original(result)).filter(|_| content.is_sampled) {
+            rest = Affine::scale_non_uniform((1 << doublings[0]).into(), (1 << doublings[1]).into());
+            (result, upright) = (small, Op::Enlarge(doublings).reads(shown, 0));
+        }
         let needs: Vec<PixelRect> = needs(&graph, result, upright);
         let rect: PixelRect = needs[result];
         if rect.is_empty() {
             return Ok(None);
         }
-        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), result: rect, upright_to_image: rest };
+        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), result: rect, upright_to_image: rest, shown };
         plan.list(graph, &needs, result);
         plan.free_surfaces()?;
         Ok(Some(plan))

@@ -38,7 +38,7 @@ impl GpuRenderer {
         let rects = || tenants.iter().map(|tenant| PixelRect::from(tenant.pass.region()));
         let used: PixelRect = rects().fold(PixelRect::EMPTY, PixelRect::union);
         let is_worth_it: bool = used.area() <= rects().map(|rect| rect.area() + TEXELS_FOR_A_FRAME).sum();
-        if tenants.len() == 1 || !is_worth_it || !self.has_room(used.area()) {
+        if tenants.len() == 1 || !is_worth_it || used.area() > self.room() {
             for tenant in tenants {
                 let destination = outer.surface(jobs[tenant.job].source(tenant.source), tenant.pass.region());
                 self.record_tenants(

@@ -13,7 +13,7 @@ use super::frame::{Destination, Observer, Purpose};
 use super::sheets::Tenant;
 use super::upload::{Data, Write};
 use crate::RenderError;
-use crate::filter::Pixmap;
+use crate::filter::{PixelRect, Pixmap};
 use crate::offscreen::{Excerpt, Pass, Pictures, Surface};
 
 /// A frame's pictures, with their surfaces in the texels.
@@ -36,16 +36,21 @@ impl GpuRenderer {
 
     /// Whether the surfaces fit, and leave room for those of their own passes.
     fn has_room_for(&mut self, pictures: &Pictures) -> bool {
-        let words = pictures.surfaces.iter().map(|surface| match surface {
-            Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
-            _ => job_of(surface).map_or(surface.area(), |job| job.words()),
-        });
-        let words: u64 = words.sum();
-        self.has_room(words)
+        let room: u64 = self.room();
+        let mut words = |exactly: bool| -> u64 {
+            let each = pictures.surfaces.iter().map(|surface| match surface {
+                Surface::Image(excerpt) if self.texels.images.get(&excerpt.key).is_some() => 0,
+                Surface::Filtered(plan, _) if !exactly => plan.surfaces().map(PixelRect::area).sum(),
+                _ => job_of(surface).map_or(surface.area(), |job| job.words()),
+            });
+            each.sum()
+        };
+        words(false) <= room || words(true) <= room
     }
 
-    pub(super) fn has_room(&self, words: u64) -> bool {
-        words * 4 <= (self.texels.arena.available() / 2).min(self.budget.buffer_bytes)
+    /// In words.
+    pub(super) fn room(&self) -> u64 {
+        (self.texels.arena.available() / 2).min(self.budget.buffer_bytes) / 4
     }
 
     pub(super) fn record_surfaces(

@@ -18,14 +18,14 @@ use inkfold_encoding::grid::MAX_SIDE;
 use inkfold_encoding::kurbo::{Affine, Point, Rect, Vec2};
 use inkfold_encoding::layout::Layout;
 use inkfold_encoding::picture::{Picture, Subject};
-use inkfold_encoding::records::{Bounds, CLEAR, NEAREST, SHADOW, Sampler, TENT, narrow};
+use inkfold_encoding::records::{Bounds, CLEAR, CRISP, GRADIENT, NEAREST, PICTURE, SHADOW, Sampler, TENT, narrow};
 use inkfold_encoding::{Part, Scene, Stamp, Streams, premultiplied};
 
 pub(crate) use self::image::{Excerpt, ExcerptKey};
 pub(crate) use self::recent::Recent;
 use self::sheets::{LARGEST_SIDE, Place, Sheets};
-use crate::filter::{FilterPlan, PixelRect, Source};
-use crate::{Limits, Region, RenderError, RenderParams};
+use crate::filter::{Content, FilterPlan, PixelRect, Source};
+use crate::{Antialias, Limits, Region, RenderError, RenderParams};
 
 /// Pixels around the image that off-screen passes can cover without a change of coordinates.
 const MARGIN: u32 = 4096;
@@ -198,8 +198,10 @@ impl Planner<'_> {
     }
 
     fn filtered(&mut self, part: &Part, filter: &Filter, seen: Sighting) -> Result<Option<Sampler>, RenderError> {
+        let content =
+            Content { bounds: part.content(), is_plain: is_plain(part, self.params.antialias), is_sampled: true };
         let plan_of = |wanted: PixelRect| -> Result<Option<FilterPlan>, RenderError> {
-            if wanted.is_empty() { Ok(None) } else { FilterPlan::new(filter, seen.to_pixels, part.content(), wanted) }
+            if wanted.is_empty() { Ok(None) } else { FilterPlan::new(filter, seen.to_pixels, content, wanted) }
         };
         let (plan, whole): (Option<FilterPlan>, PixelRect) = (plan_of(seen.wanted)?, PixelRect::covering(seen.whole));
         let places: Option<Vec<Place>> =
@@ -222,8 +224,8 @@ impl Planner<'_> {
         };
         let passes: Vec<Pass> = plan.sources.iter().map(pass).collect::<Result<_, _>>()?;
         let mut sampler: Sampler = seen.sampler(plan.upright_to_image.inverse(), plan.result, [CLEAR; 2]);
-        if plan.upright_to_image == Affine::IDENTITY {
-            sampler.bounds = plan.result.to_rect().into();
+        if let Some(shown) = plan.shown {
+            sampler.bounds = shown.to_rect().into();
         }
         Ok(Some(Sampler { first: self.add(Surface::Filtered(plan, passes))?, ..sampler }))
     }
@@ -276,6 +278,13 @@ impl Sighting {
             ..Sampler::default()
         }
     }
+}
+
+/// See [`Content::is_plain`]. Signed area alone would cancel what lies within one large pixel.
+fn is_plain(part: &Part, antialias: Antialias) -> bool {
+    let is_one_color: bool =
+        matches!(part.streams().nodes[..], [node] if node.flags & (GRADIENT | PICTURE | CRISP) == 0);
+    is_one_color && part.instances().is_empty() && antialias == Antialias::Accurate
 }
 
 /// Whether each pixel is a texel, to well within a level.

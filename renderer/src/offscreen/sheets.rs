@@ -12,7 +12,7 @@ use crate::{Region, RenderParams};
 
 const SHEET_SIDE: u32 = 4096;
 /// A larger source keeps the GPU busy by itself.
-pub(super) const LARGEST_SIDE: u32 = 1024;
+pub(super) const LARGEST_SIDE: u32 = 2048;
 
 /// A row of sources of about one height.
 #[derive(Debug)]
