@@ -14,6 +14,7 @@ use inkfold::{RenderError, RenderParams, Renderer, Scene};
 use crate::args::Args;
 use crate::is_standard_stream;
 use crate::jobs::Job;
+use crate::memory;
 use crate::output::Output;
 use crate::query::Query;
 use crate::report::{self, Stopwatch};
@@ -48,12 +49,12 @@ impl<'a> Converter<'a> {
             |Parsed { tree, mut warnings, files, .. }| Ok((self.encode(&tree, &mut warnings)?, warnings, files));
         let ((scene, params), warnings, images) = self.load(input, &mut stopwatch, encode).with_context(named)?;
         if scene.byte_size() > LARGE_SCENE_BYTES {
-            release_free_memory();
+            memory::release_what_is_free();
         }
         if !self.args.quiet {
             report::warnings(Some(input), &warnings);
         }
-        if let (Some(_), Some(folder)) = (&self.args.out_dir, output.parent()) {
+        if let (Some(_), Some(folder)) = (&self.args.out_dir, output.parent().filter(|folder| !folder.is_dir())) {
             fs::create_dir_all(folder).with_context(written)?;
         }
         let mut png: Output = Output::open(output, input, &images).with_context(written)?;
@@ -130,13 +131,4 @@ fn read(input: &Path, most: u64) -> io::Result<Vec<u8>> {
         file.take(most + 1).read_to_end(&mut data)?;
     }
     Ok(data)
-}
-
-/// glibc would keep a freed tree's memory for this thread, while those that draw ask for more.
-fn release_free_memory() {
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    // SAFETY: it touches only memory that is free, under the allocator's own locks.
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }

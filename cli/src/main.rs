@@ -7,6 +7,7 @@ mod convert;
 mod fit;
 mod fonts;
 mod jobs;
+mod memory;
 mod output;
 mod query;
 mod reading;
@@ -40,6 +41,9 @@ fn main() -> ExitCode {
 }
 
 fn run(task: Task, args: &Args) -> anyhow::Result<ExitCode> {
+    if matches!(task, Task::Batch(_)) {
+        memory::keep_small_buffers();
+    }
     if let Some(threads) = args.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

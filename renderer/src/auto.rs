@@ -1,13 +1,14 @@
 //! Chooses the back end that is expected to finish first.
 //!
 //! A GPU is started only for a picture that would keep the CPU busy for longer than that start.
-//! The costs here are rough, in nanoseconds; near the break-even point either choice is good.
+//! The costs here are in nanoseconds, rounded from the benchmark's; near the break-even point either choice is good.
 
 use std::sync::LazyLock;
 
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::layout::Layout;
+use inkfold_encoding::records::{GRADIENT, Node, PICTURE};
 
 use crate::cpu::CpuRenderer;
 use crate::gpu::{GpuRenderer, find_adapter, open_device};
@@ -17,13 +18,16 @@ use crate::{RenderError, RenderParams};
 const GPU_START: f64 = 700e6;
 const GPU_FRAME: f64 = 1e6;
 /// Reading back.
-const GPU_PIXEL: f64 = 1.0;
+const GPU_PIXEL: f64 = 2.0;
 /// Uploading.
 const GPU_SEGMENT: f64 = 10.0;
 /// On one thread.
 const CPU_SEGMENT: f64 = 200.0;
 /// On one thread, for each pixel of each node's box.
 const CPU_PIXEL: f64 = 0.15;
+/// So many times that with a gradient or a picture, and with a filter.
+const SHADED: f64 = 6.0;
+const FILTERED: f64 = 20.0;
 
 #[derive(Debug, Default)]
 pub(crate) struct Chooser {
@@ -71,15 +75,21 @@ fn hardware_renderer() -> Option<GpuRenderer> {
     DEVICE.as_ref().and_then(|(device, queue)| GpuRenderer::new(device, queue, None).ok())
 }
 
-/// The segments of the nodes that show in `region`, and the area of their boxes there.
+/// The segments of the nodes that show in `region`, and the area of their boxes there, weighted by paint.
 fn visible_work(scene: &Scene, layout: &Layout, view: Affine, region: Rect) -> (f64, f64) {
     let (mut segments, mut pixels): (f64, f64) = (0.0, 0.0);
     for run in &layout.runs {
         let (streams, transform) = (layout.part(scene, run.part).streams(), view * run.transform);
         for node in run.nodes.clone().map(|node| node as usize).filter(|&node| !streams.node_bounds(node).is_empty()) {
             let area: f64 = streams.node_bounds(node).under(transform).intersect(region).area();
-            if let Some(outline) = streams.outlines.get(streams.nodes[node].outline as usize).filter(|_| area > 0.0) {
-                (segments, pixels) = (segments + f64::from(outline.tag_count), pixels + area);
+            let Node { outline, flags, .. } = streams.nodes[node];
+            match streams.outlines.get(outline as usize) {
+                Some(outline) if area > 0.0 => {
+                    segments += f64::from(outline.tag_count);
+                    pixels += area * if flags & (GRADIENT | PICTURE) == 0 { 1.0 } else { SHADED };
+                }
+                None if flags & PICTURE != 0 => pixels += area * FILTERED,
+                _ => {}
             }
         }
     }
