@@ -141,11 +141,13 @@ on_both_back_ends! {
         backend.draw(&after_lines, &params()).assert_within(0, &backend.draw(&filled(disc), &params()));
     }
 
-    fn a_stroke_stretched_along_one_axis_is_refused(backend) {
-        let curve = QuadBez::new((0.0, 0.0), (-1e9, 0.0), (1e9, 1e9));
+    fn strokes_that_take_billions_of_lines_are_refused(backend) {
+        let curve = QuadBez::new((0.0, 0.0), (0.0, 10.0), (1e9, 0.0));
         let stretch = Affine::rotate(0.5) * Affine::scale_non_uniform(3.0, 1e32);
         let stretched = scene(|scene| _ = scene.stroke(&Stroke::new(40.0), stretch, RED, None, &curve));
-        expect(backend, &stretched, Err("stretched"), "stroke");
+        expect(backend, &stretched, Err("lines"), "stretched");
+        let round_dashes = Stroke::new(1e9).with_dashes(0.0, [1e-4, 1e-4]);
+        expect(backend, &stroked(round_dashes, Circle::new((8.0, 8.0), 4.0)), Err("lines"), "dashed");
     }
 
     fn singular_transforms_draw_nothing(backend) {

@@ -18,9 +18,10 @@ use crate::RenderError;
 
 /// The most dashes of one stroke that may be in view.
 const MAX_DASHES: u32 = 1 << 20;
-/// The most halvings of one curve. Only a transform that stretches one axis billions of times as much
-/// as the other asks for more.
-const MOST_HALVINGS: u32 = 1 << 16;
+/// The most lines of one outline, beyond some for each of its segments. A vast pen that turns at every
+/// dash, or is stretched along one axis, would take billions.
+const MOST_LINES: u64 = 1 << 23;
+const LINES_PER_SEGMENT: u64 = 1024;
 /// A visible curve that needs more lines than this is halved.
 const LINES_PER_LEAF: u32 = 16;
 
@@ -34,12 +35,13 @@ pub(crate) enum Magnified {
 pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect) -> Result<Magnified, RenderError> {
     let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
     let transform: Affine = outer * streams.node_transform(node);
+    let limit: u64 = MOST_LINES + LINES_PER_SEGMENT * u64::from(streams.outlines[outline as usize].tag_count);
     let mut clipper = Clipper {
         transform,
         scale: max_scale(transform),
         frame: image.inflate(1.0, 1.0),
         edges: Vec::new(),
-        halvings: 0,
+        lines_left: limit,
     };
     // Beyond this even `f64` has nothing left of a pixel, and squares overflow.
     if !streams.outlines[outline as usize].bounds.under(transform).size().max_side().lt(&1e150) {
@@ -54,8 +56,8 @@ pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect
         Ok(found) => clipper.dashes(&streams.dashed[found].1)?,
         Err(_) => clipper.outline(streams, outline),
     }
-    if clipper.halvings > MOST_HALVINGS {
-        return Err(RenderError::TooStretched);
+    if clipper.lines_left == 0 {
+        return Err(RenderError::TooManyLines { limit });
     }
     Ok(Magnified::Edges(clipper.edges))
 }
@@ -75,8 +77,8 @@ struct Clipper {
     scale: f64,
     frame: Rect,
     edges: Vec<[Point; 2]>,
-    /// Of the stroked curve in hand.
-    halvings: u32,
+    /// At zero, it gives up.
+    lines_left: u64,
 }
 
 impl Clipper {
@@ -120,7 +122,7 @@ impl Clipper {
     fn fill(&mut self, bezier: CubicBez) {
         let curve = Curve::new(&bezier);
         let count: u32 = if self.sees(hull(&bezier), 0.0) { curve.line_count(self.scale) } else { 1 };
-        if count > LINES_PER_LEAF && resolves(&bezier, &curve, 0.0) {
+        if count > LINES_PER_LEAF && self.lines_left > 0 && resolves(&bezier, &curve, 0.0) {
             let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
             self.fill(near);
             self.fill(far);
@@ -134,8 +136,7 @@ impl Clipper {
         let mut segments = segments.peekable();
         // The bar at which the outline so far is open.
         let mut open: Option<Bar<Point>> = None;
-        while let Some(segment) = segments.next().filter(|_| self.halvings <= MOST_HALVINGS) {
-            self.halvings = 0;
+        while let Some(segment) = segments.next().filter(|_| self.lines_left > 0) {
             if segment.is_closing_tangent() || !self.sees(hull(&segment.to_cubic()), pen.reach()) {
                 if let Some(bar) = open.take() {
                     self.line(bar.left, bar.right);
@@ -155,13 +156,12 @@ impl Clipper {
 
     fn sweep(&mut self, pen: &Pen, bezier: CubicBez, gentle: bool, [from, to]: [Bar<Point>; 2]) {
         let curve = Curve::new(&bezier);
-        if self.halvings > MOST_HALVINGS || !self.sees(hull(&bezier), pen.pixel_radius()) {
+        if self.lines_left == 0 || !self.sees(hull(&bezier), pen.pixel_radius()) {
             return pen.curve(&curve, 1, true, [from, to], self);
         }
         let count: u32 = pen.step_count(&curve);
         if count > LINES_PER_LEAF && resolves(&bezier, &curve, pen.pixel_radius() / self.scale) {
             let (near, far): (CubicBez, CubicBez) = bezier.subdivide();
-            self.halvings += 1;
             let middle: Bar<Point> = pen.bar(near.p3, curve.tangent(0.5), self);
             self.sweep(pen, near, gentle, [from, middle]);
             self.sweep(pen, far, gentle, [middle, to]);
@@ -206,6 +206,7 @@ impl LineSink for Clipper {
     }
 
     fn line(&mut self, from: Point, to: Point) {
+        self.lines_left = self.lines_left.saturating_sub(1);
         let Rect { x0, y0, x1, y1 } = self.frame;
         // Cut from the middle and from the nearer end: both are far more precise than a distant end.
         let cut = |limit: f64, along: Axis| -> Point {
