@@ -59,8 +59,9 @@ limits! {
     copied_bytes, CopiedBytes = 512 << 20, "bytes of copied path data and attributes";
     /// Steps of matching selectors, reading declarations and substituting `var()`; 50,000,000 by default.
     css_steps, CssSteps = 50_000_000, "steps of applying CSS";
-    /// Bytes of text to lay out, with each copy; 4 MiB by default.
-    text_bytes, TextBytes = 4 << 20, "bytes of text, with its copies";
+    /// Bytes of text to lay out, with each copy; 4 MiB by default. A `text` element of `n` bytes counts
+    /// `n + n² / 4096`, as its time does.
+    text_bytes, TextBytes = 4 << 20, "bytes of text, with its copies; a long `text` element counts extra";
     /// Visits to nodes that are not copied, such as those of a mask, once for each element that shares
     /// it; 2²⁴ by default.
     visits, Visits = 1 << 24, "visits to shared and skipped nodes";

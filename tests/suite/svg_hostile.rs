@@ -125,6 +125,39 @@ fn vast_arcs_make_only_so_many_curves() {
 }
 
 #[test]
+fn a_relative_radius_counts_as_what_it_comes_to() {
+    let circles = |radius: &str| format!("<circle r='{radius}'/>").repeat(9);
+    for body in [
+        format!("<svg viewBox='0 0 1e38 1e38'>{}</svg>", circles("50%")),
+        format!("<g style='font: 1e38px/1 serif'>{}</g>", circles("1em")),
+        format!("<style>g {{ font-size: 9em }}</style>{}", nested(40, "<g>", &circles("1em"))),
+        format!("<g font-size='1e38'><mask id='m'>{}</mask></g><path d='M0 0h9v9' mask='url(#m)'/>", circles("1em")),
+    ] {
+        assert_eq!(limit_of(&body), Some(Limit::CopiedBytes), "{body}");
+    }
+    let ordinary = format!("<text font-size='3em'/>{}", nested(50, "<g>", &circles("50%").repeat(1_000)));
+    assert_eq!(verdict(svg(&ordinary), &lowered(|limits| limits.copied_bytes = 0)), None);
+}
+
+#[test]
+fn one_long_text_counts_for_its_square() {
+    let (line, few) = ("word ".repeat(20), lowered(|limits| limits.text_bytes = 25_000));
+    assert_eq!(verdict(svg(&format!("<text>{line}</text>").repeat(200)), &few), None);
+    for piece in [line.clone(), format!("<tspan>{line}</tspan>"), format!("{line}<g><g/></g>")] {
+        assert_eq!(verdict(svg(&format!("<text>{}</text>", piece.repeat(200))), &few), Some(Limit::TextBytes));
+    }
+    assert_eq!(limit_of(&format!("<text>{}</text>", line.repeat(2_000))), Some(Limit::TextBytes));
+}
+
+#[test]
+fn a_shared_clip_counts_the_length_of_its_path() {
+    let clip = format!("<clipPath id='c'><path d='M0 0{}'/></clipPath>", "l1 1".repeat(250_000));
+    let clipped = |count: usize| clip.clone() + &"<path d='M0 0h9v9' clip-path='url(#c)'/>".repeat(count);
+    assert_eq!(limit_of(&clipped(3_000)), None);
+    assert_eq!(limit_of(&clipped(30_000)), Some(Limit::Visits));
+}
+
+#[test]
 fn definitions_multiply_only_so_far() {
     let user_tile = "width='9' height='9' patternUnits='userSpaceOnUse'";
     for (tag, attributes, property, limit) in [

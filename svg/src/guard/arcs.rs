@@ -23,6 +23,11 @@ pub(super) fn arc_bytes(name: &str, value: &str) -> usize {
     (curves * BYTES_PER_CURVE) as usize
 }
 
+/// The same for a radius that is `multiple` times a length of at most `unit`.
+pub(super) fn relative_arc_bytes(multiple: f32, unit: f32) -> usize {
+    ((curves((multiple * unit).min(f32::MAX).into()) - FREE_CURVES).max(0.0) * BYTES_PER_CURVE) as usize
+}
+
 fn curves(radius: f64) -> f64 {
     (11.0 * radius.abs()).powf(1.0 / 6.0)
 }

@@ -5,6 +5,7 @@ use usvg::roxmltree::Node;
 
 use super::links::InForce;
 use super::outline::{Kind, Outline};
+use super::units::OUTERMOST_UNIT;
 use crate::limits::Budget;
 use crate::{Limit, xml};
 
@@ -22,6 +23,7 @@ pub(super) struct Definition<'a> {
     /// What the content gets from its own ancestors.
     pub(super) links: InForce<'a>,
     pub(super) inherited_bytes: usize,
+    pub(super) unit: f32,
 }
 
 impl<'a> Definition<'a> {
@@ -45,11 +47,19 @@ impl<'a> Definition<'a> {
         };
         let ancestors: Vec<Node<'a, 'a>> = content.ancestors().skip(1).collect();
         budget.spend(Limit::Visits, ancestors.len())?;
-        let (mut links, mut inherited_bytes): (InForce<'a>, usize) = (InForce::NONE, 0);
+        let (mut links, mut inherited_bytes, mut unit): (InForce<'a>, usize, f32) = (InForce::NONE, 0, OUTERMOST_UNIT);
         for note in ancestors.iter().rev().map(|ancestor| outline.note(ancestor.id())) {
             (links, inherited_bytes) = (links.below(outline.links(note)), inherited_bytes + note.inherited_bytes);
+            unit = note.resizing.apply(unit);
         }
-        Ok(Self { content, visits: 1 + (chain.len() - 1) * VISITS_PER_TEMPLATE, is_shared, links, inherited_bytes })
+        Ok(Self {
+            content,
+            visits: 1 + (chain.len() - 1) * VISITS_PER_TEMPLATE,
+            is_shared,
+            links,
+            inherited_bytes,
+            unit,
+        })
     }
 }
 

@@ -7,11 +7,18 @@ use foldhash::HashMap;
 use svgtypes::{PointsParser, SimplifyingPathParser};
 use usvg::roxmltree::{Document, Node, NodeId};
 
+use super::arcs::relative_arc_bytes;
 use super::definition::Definition;
 use super::links::{InForce, Link, Property};
 use super::outline::{Kind, Note, Outline};
+use super::units::OUTERMOST_UNIT;
 use crate::limits::Budget;
 use crate::{Limit, stack, xml};
+
+/// Path data that takes as long to draw again as a visit does.
+const BYTES_PER_VISIT: usize = 256;
+/// usvg's time grows with the square of one `text` element's length. At this length that doubles it.
+const LONG_TEXT: usize = 4096;
 
 /// Where a document lies within those that have it as an image.
 #[derive(Clone, Copy)]
@@ -50,10 +57,17 @@ pub(crate) fn measure(
         states: vec![State::default(); document.descendants().len()],
         definitions: HashMap::default(),
         vertices: HashMap::default(),
+        text_length: 0,
         extent: Extent { depth: 0, image: None },
     };
-    let place =
-        Place { pass: Pass::Drawn, depth: nesting.depth, links: InForce::NONE, inherited_bytes: 0, origin: None };
+    let place = Place {
+        pass: Pass::Drawn,
+        depth: nesting.depth,
+        links: InForce::NONE,
+        inherited_bytes: 0,
+        unit: OUTERMOST_UNIT,
+        origin: None,
+    };
     walk.element(document.root_element(), &place)?;
     Ok(walk.extent)
 }
@@ -82,6 +96,8 @@ struct Place<'a> {
     depth: usize,
     links: InForce<'a>,
     inherited_bytes: usize,
+    /// A bound on the font's size and the viewport.
+    unit: f32,
     /// The nearest `use` above.
     origin: Option<NodeId>,
 }
@@ -104,6 +120,8 @@ struct Walk<'a> {
     states: Vec<State>,
     definitions: HashMap<NodeId, Definition<'a>>,
     vertices: HashMap<NodeId, usize>,
+    /// Bytes so far in the `text` element that is open.
+    text_length: usize,
     extent: Extent,
 }
 
@@ -114,6 +132,7 @@ impl<'a> Walk<'a> {
             depth: parent.depth + 1,
             links: parent.links.below(self.outline.links(note)),
             inherited_bytes: parent.inherited_bytes + note.inherited_bytes,
+            unit: note.resizing.apply(parent.unit),
             ..*parent
         };
         self.charge(node, note, parent)?;
@@ -148,7 +167,9 @@ impl<'a> Walk<'a> {
         let is_text: bool = matches!(note.kind, Kind::Text | Kind::TextPath) || node.has_tag_name("a");
         for child in node.children() {
             if self.outline.note(child.id()).kind != Kind::Ignored {
+                let around: Option<usize> = (!is_text).then(|| std::mem::take(&mut self.text_length));
                 stack::deeper(|| self.child(child, &place, false))?;
+                self.text_length = around.unwrap_or(self.text_length);
             } else {
                 self.budget.spend(Limit::Visits, 1)?;
                 if is_text {
@@ -177,21 +198,31 @@ impl<'a> Walk<'a> {
         let is_new: bool = !matches!(parent.pass, Pass::Defined | Pass::Shared);
         budget.spend(Limit::Elements, is_new.into())?;
         budget.spend(Limit::Visits, self.nesting.repeats - usize::from(is_new))?;
+        if parent.pass == Pass::Shared && note.kind == Kind::Shape {
+            budget.spend(Limit::Visits, (note.bytes / BYTES_PER_VISIT).saturating_mul(self.nesting.repeats))?;
+        }
         if matches!(parent.pass, Pass::Listed | Pass::Drawn) && std::mem::replace(&mut state.is_read, true) {
             budget.spend(Limit::CssSteps, note.css_steps)?;
         }
         if matches!(parent.pass, Pass::Drawn | Pass::Defined | Pass::Copied) {
             let own: usize = if std::mem::replace(&mut state.is_converted, true) { note.bytes } else { 0 };
             budget.spend(Limit::CopiedBytes, note.arc_bytes.saturating_add(own + parent.inherited_bytes))?;
+            if note.relative_radius > 0.0 {
+                let unit: f32 = note.resizing.apply(parent.unit);
+                budget.spend(Limit::CopiedBytes, relative_arc_bytes(note.relative_radius, unit))?;
+            }
             let may_clip: bool = matches!(note.kind, Kind::Symbol | Kind::Viewport) && clips(node);
             budget.spend(Limit::Definitions, may_clip.into())?;
         }
         Ok(())
     }
 
-    fn text(&self, node: Node<'_, '_>, pass: Pass) -> Result<(), Limit> {
+    fn text(&mut self, node: Node<'_, '_>, pass: Pass) -> Result<(), Limit> {
         let is_new: bool = node.is_text() && !matches!(pass, Pass::Defined | Pass::Shared);
-        self.budget.spend(Limit::TextBytes, node.text().filter(|_| is_new).map_or(0, str::len))
+        let bytes: usize = node.text().filter(|_| is_new).map_or(0, str::len);
+        let squares: usize = bytes.saturating_mul(2 * self.text_length + bytes) / LONG_TEXT;
+        self.text_length += bytes;
+        self.budget.spend(Limit::TextBytes, bytes + squares)
     }
 
     fn image(&mut self, node: Node<'_, '_>, place: &Place<'_>) {
@@ -290,7 +321,14 @@ impl<'a> Walk<'a> {
             Kind::Marker => definition.links.with_context(&from.links),
             _ => definition.links.in_context_of(&from.links),
         };
-        let place = Place { pass, depth: from.depth, links, inherited_bytes: definition.inherited_bytes, origin: None };
+        let place = Place {
+            pass,
+            depth: from.depth,
+            links,
+            inherited_bytes: definition.inherited_bytes,
+            unit: from.unit.max(definition.unit),
+            origin: None,
+        };
         self.states[content].is_open = true;
         (0..count).try_for_each(|_| stack::deeper(|| self.element(definition.content, &place)))?;
         self.states[content].is_open = false;

@@ -10,6 +10,7 @@ mod links;
 mod markup;
 mod outline;
 mod style;
+mod units;
 
 pub(crate) use expansion::{Extent, Nesting, measure};
 pub(crate) use markup::check_markup;

@@ -9,6 +9,7 @@ use usvg::roxmltree::{Document, Node, NodeId};
 use super::arcs::arc_bytes;
 use super::links::{Declared, Link, Property};
 use super::style::{for_each_declaration, may_link};
+use super::units::{Resizing, multiple};
 use crate::css::{self, Rules};
 use crate::limits::Budget;
 use crate::{Limit, xml};
@@ -114,6 +115,10 @@ pub(super) struct Note {
     pub(super) inherited_bytes: usize,
     /// What its arcs take beyond that.
     pub(super) arc_bytes: usize,
+    /// Its largest radius in `em` or `%`, as a multiple.
+    pub(super) relative_radius: f32,
+    /// Noted only in a document that has such a radius.
+    pub(super) resizing: Resizing,
     /// What usvg takes to style it, each time that it reads it.
     pub(super) css_steps: usize,
     links: Range<usize>,
@@ -159,7 +164,26 @@ impl Outline {
             declared.resolve(&ids, &mut outline.links);
             note.links = start..outline.links.len();
         }
+        if outline.notes.iter().any(|note| note.relative_radius > 0.0) {
+            outline.note_resizing(document, &rules, budget)?;
+        }
         Ok(outline)
+    }
+
+    fn note_resizing(&mut self, document: &Document<'_>, rules: &Rules<'_>, budget: &Budget) -> Result<(), Limit> {
+        let mut matched: Vec<(usize, &Rule<'_>)> = Vec::new();
+        for (node, note) in document.descendants().zip(&mut self.notes).filter(|(_, note)| note.kind != Kind::Ignored) {
+            rules.matching(node, &mut matched, budget)?;
+            let resizing: &mut Resizing = &mut note.resizing;
+            matched.iter().flat_map(|(_, rule)| &rule.declarations).for_each(|it| resizing.add(it.name, it.value));
+            for attribute in node.attributes() {
+                match attribute.name() {
+                    "style" => for_each_declaration(attribute.value(), |it| resizing.add(it.name, it.value)),
+                    name => resizing.add(name, attribute.value()),
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Gives each node its kind. Returns what references other than `use` find: the last element of each id.
@@ -202,7 +226,13 @@ impl Note {
             self.weigh(name, value);
             match name {
                 "style" => style = value,
-                "d" | "r" | "rx" | "ry" => self.arc_bytes = self.arc_bytes.max(arc_bytes(name, value)),
+                "d" | "r" | "rx" | "ry" => {
+                    self.arc_bytes = self.arc_bytes.max(arc_bytes(name, value));
+                    if name != "d" && self.kind == Kind::Shape && value.contains(['%', 'e']) {
+                        self.relative_radius =
+                            self.relative_radius.max(value.parse().ok().and_then(multiple).unwrap_or(0.0));
+                    }
+                }
                 _ if name.len() < "fill".len() => {}
                 _ if name != "marker" && xml::is_read(&attribute) => {
                     declared.add(Declaration { name, value, important: false })

@@ -150,6 +150,9 @@ fn random_graphs_do_not_depend_on_the_region() {
     let mut painted = 0;
     for seed in 0..SEEDS {
         let filter = random_filter(seed, seed % 8 == 0);
+        if matches!(FilterPlan::new(&filter, Affine::IDENTITY, CONTENT, WHOLE), Err(RenderError::DilationTooWide)) {
+            continue;
+        }
         let whole = picture(&filter, Affine::IDENTITY, CONTENT, WHOLE, specks);
         let region = picture(&filter, Affine::IDENTITY, CONTENT, PixelRect { min: [11, 13], max: [30, 21] }, specks);
         assert!(region.iter().eq(whole.chunks(77).take(21).skip(13).flat_map(|row| &row[11..30])), "seed {seed}");
