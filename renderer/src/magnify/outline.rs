@@ -172,6 +172,7 @@ impl Clipper {
 
     /// Adds a line within the frame. Those along the frame merge.
     fn add(&mut self, from: Point, to: Point) {
+        self.lines_left = self.lines_left.saturating_sub(1);
         let (from, to): (Point, Point) = (self.press(from), self.press(to));
         let on_one_side = |a: Point, b: Point| -> bool {
             let Rect { x0, y0, x1, y1 } = self.frame;
@@ -206,7 +207,6 @@ impl LineSink for Clipper {
     }
 
     fn line(&mut self, from: Point, to: Point) {
-        self.lines_left = self.lines_left.saturating_sub(1);
         let Rect { x0, y0, x1, y1 } = self.frame;
         // Cut from the middle and from the nearer end: both are far more precise than a distant end.
         let cut = |limit: f64, along: Axis| -> Point {
