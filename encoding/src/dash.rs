@@ -147,6 +147,8 @@ impl Cutter<'_> {
         let pattern: &[f64] = &self.outline.pattern;
         if !(self.visible)(hull) {
             let length: f64 = segment.arclen((hull.width() + hull.height()) * 1e-12);
+            // kurbo's formula divides by zero for a degenerate quadratic, and no dash would end after that.
+            let length: f64 = if length.is_finite() { length } else { Ruler::new(segment).length() };
             self.seek(pattern[..=self.entry].iter().sum::<f64>() - self.left + length);
             return Some(());
         }

@@ -3,7 +3,7 @@
 use inkfold::filters::{
     Channel, ColorMatrix, Effect, Filter, Input, Kernel, Light, Lighting, Noise, Reflection, Transfer,
 };
-use inkfold::kurbo::{Affine, Cap, Circle, Line, QuadBez, Rect, Stroke, Vec2};
+use inkfold::kurbo::{Affine, BezPath, Cap, Circle, Line, QuadBez, Rect, Stroke, Vec2};
 use inkfold::peniko::{Color, Fill, Gradient};
 use inkfold::svg::{Document, Options};
 use inkfold::{Part, Pattern, RenderError, RenderParams, Scene};
@@ -148,6 +148,13 @@ on_both_back_ends! {
         expect(backend, &stretched, Err("lines"), "stretched");
         let round_dashes = Stroke::new(1e9).with_dashes(0.0, [1e-4, 1e-4]);
         expect(backend, &stroked(round_dashes, Circle::new((8.0, 8.0), 4.0)), Err("lines"), "dashed");
+    }
+
+    fn a_curve_of_no_length_out_of_view_leaves_the_dashes_in_step(backend) {
+        let dashed = |path: &str| stroked(Stroke::new(4.0).with_dashes(0.0, [6.0, 6.0]), BezPath::from_svg(path).unwrap());
+        let expected = backend.draw(&dashed("M-1e7 8H-999H16"), &params());
+        assert!(expected.pixels.contains(&[255; 4]));
+        backend.draw(&dashed("M-1e7 8H-999Q-999 8 -999 8H16"), &params()).assert_within(0, &expected);
     }
 
     fn singular_transforms_draw_nothing(backend) {
