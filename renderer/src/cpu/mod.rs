@@ -154,8 +154,9 @@ impl CpuRenderer {
             };
             // The threads take no more memory than the whole image would.
             let each: u64 = STRIP_THREAD_BYTES[0] + STRIP_THREAD_BYTES[1] * u64::from(region.width);
+            let image_bytes: u64 = 4 * u64::from(params.width) * u64::from(params.height);
             let affordable: u64 =
-                (4 * area / each).max(renderer.order.work() / STRIP_THREAD_WORK).min(MOST_STRIP_BYTES / each);
+                (image_bytes / each).max(renderer.order.work() / STRIP_THREAD_WORK).min(MOST_STRIP_BYTES / each);
             let count: usize =
                 if affordable > 1 { threads.worth(area + renderer.order.work()).min(affordable as usize) } else { 1 };
             let buffers: Spares<Vec<u8>> = Spares::default();
