@@ -62,8 +62,15 @@ impl Pen {
     /// `scale` is the most that the transform to pixels stretches any vector.
     #[inline]
     pub fn new(style: Style, scale: f64) -> Self {
+        Self::seen_within(style, scale, f64::INFINITY)
+    }
+
+    /// For a view whose every point lies within `distance` of every point of the path. A rim far beyond that
+    /// needs few steps, and many would cross the view as slivers that rounding turns over.
+    #[inline]
+    pub fn seen_within(style: Style, scale: f64, distance: f64) -> Self {
         let radius = f64::from(style.radius);
-        let steps_per_radian: f64 = (radius * scale / f64::from(8.0 * ARC_TOLERANCE))
+        let steps_per_radian: f64 = (radius.min(2.0 * distance) * scale / f64::from(8.0 * ARC_TOLERANCE))
             .sqrt()
             .clamp(f64::from(MIN_ARC_STEPS), MAX_STEPS_PER_RADIAN);
         Self {

@@ -1,6 +1,6 @@
 //! Writes a stroked path, with what each segment needs to know of its neighbours.
 
-use kurbo::{Cap, Join, PathEl, Point, Stroke, Vec2};
+use kurbo::{Cap, Join, PathEl, Point, Rect, Stroke, Vec2};
 
 use crate::error::{Fault, non_negative};
 use crate::outline::{SMALLEST_SAFE, Writer, Written, extent_of, write_with};
@@ -12,6 +12,8 @@ use crate::tags::{CLOSING_TANGENT, DEGREE, GENTLE, START_CAP};
 /// A stroke's points that lie closer than this share of its radius count as one. The direction
 /// between them is rounding noise, which a join would magnify.
 const SAME_POINT: f64 = 1.0 / (1 << 23) as f64;
+/// For that, a radius counts as at most so many times the path's size, or a vast pen would leave no path.
+const WIDEST_PEN: f64 = 16.0;
 
 pub(crate) fn style_of(stroke: &Stroke, clipped_miters: bool) -> Result<Style, Fault> {
     non_negative(stroke.width, "stroke width")?;
@@ -53,6 +55,8 @@ pub(crate) fn write(streams: &mut Streams, style: Style, path: &[PathEl]) -> Res
             let mut stroke = StrokeWriter {
                 writer,
                 style,
+                path,
+                yardstick: None,
                 squared_reach: if has_corners { 2.0 } else { 1.0 },
                 subpath: (0, 0),
                 heading: Vec2::ZERO,
@@ -80,6 +84,9 @@ pub(crate) fn write(streams: &mut Streams, style: Style, path: &[PathEl]) -> Res
 struct StrokeWriter<'w, 'a, 'p, 't> {
     writer: &'w mut Writer<'a, 'p, 't>,
     style: Style,
+    path: &'w [PathEl],
+    /// What a step is compared with, once one has been short beside the radius.
+    yardstick: Option<f64>,
     /// How far the stroke reaches from the path, in radii.
     squared_reach: f64,
     /// The first tag and the first point of the current subpath.
@@ -104,12 +111,14 @@ impl StrokeWriter<'_, '_, '_, '_> {
             // A direction that only `f64` shows. Where the step is far below the stroke's own size
             // it is rounding in the source.
             let collapses: bool = narrow(second.to_vec2()) == narrow(from.to_vec2());
-            if distance <= radius * if collapses { 1.0 / 512.0 } else { SAME_POINT } {
+            let share: f64 = if collapses { 1.0 / 512.0 } else { SAME_POINT };
+            let is_short: bool = distance <= radius * share;
+            if is_short && (distance == 0.0 || distance <= self.yardstick() * share) {
                 self.writer.measures.length += (to - from + (first - last)) * 0.0;
                 self.has_dot = true;
                 return;
             }
-            self.writer.measures.flags |= if collapses { ON_HOST } else { 0 };
+            self.writer.measures.flags |= if collapses || is_short { ON_HOST } else { 0 };
         }
         if self.writer.open {
             self.reach_for_miter(step);
@@ -120,6 +129,12 @@ impl StrokeWriter<'_, '_, '_, '_> {
         let gentle: bool = N > 1 && is_gentle(from, &points, radius);
         self.writer.measures.info.tight_curves += u32::from(N > 1 && !gentle);
         self.writer.segment(points, if gentle { GENTLE } else { 0 });
+    }
+
+    #[inline(always)]
+    fn yardstick(&mut self) -> f64 {
+        let (path, radius): (&[PathEl], f64) = (self.path, self.style.radius.into());
+        *self.yardstick.get_or_insert_with(|| radius.min((WIDEST_PEN * size_of_path(path)).max(radius * SAME_POINT)))
     }
 
     #[inline(always)]
@@ -182,6 +197,18 @@ impl StrokeWriter<'_, '_, '_, '_> {
         self.writer.end_subpath();
         self.has_dot = false;
     }
+}
+
+/// The longer side of the box around its points.
+#[cold]
+fn size_of_path(path: &[PathEl]) -> f64 {
+    let boxes = path.iter().filter_map(|element| match *element {
+        PathEl::MoveTo(a) | PathEl::LineTo(a) => Some(Rect::from_points(a, a)),
+        PathEl::QuadTo(a, b) => Some(Rect::from_points(a, b)),
+        PathEl::CurveTo(a, b, c) => Some(Rect::from_points(a, b).union_pt(c)),
+        PathEl::ClosePath => None,
+    });
+    boxes.reduce(|all, next| all.union(next)).map_or(0.0, |all| all.size().max_side())
 }
 
 /// Whether the curve's radius of curvature provably stays above `radius`.

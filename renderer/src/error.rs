@@ -31,7 +31,7 @@ pub enum RenderError {
     DilationTooWide,
     #[error("the device's `{name}` is {allowed}; inkfold needs WebGPU's default of {needed}")]
     DeviceLimit { name: &'static str, allowed: u32, needed: u32 },
-    #[error("a path is so wide, stretched or finely dashed that it takes more than {limit} lines")]
+    #[error("paths in view are so wide, stretched or finely dashed that they take more than {limit} lines")]
     TooManyLines { limit: u64 },
     #[error("a stroke has more than {limit} dashes in view")]
     TooManyDashes { limit: u32 },

@@ -157,6 +157,22 @@ on_both_back_ends! {
         backend.draw(&dashed("M-1e7 8H-999Q-999 8 -999 8H16"), &params()).assert_within(0, &expected);
     }
 
+    fn a_vast_pen_keeps_its_small_path(backend) {
+        for width in ["1e5", "1e7", "1e9"] {
+            let drawn = |shape: &str| svg(&format!(r#"<{shape} fill="none" stroke="white" stroke-width="{width}"/>"#));
+            for shape in [r#"circle cx="8" cy="8" r="3""#, r#"rect x="6" y="6" width="4" height="4""#, r#"path d="M-1 8H17""#] {
+                expect(backend, &drawn(shape), WHITE, &format!("{shape} {width}"));
+            }
+            let bars = backend.draw(&svg(r#"<path d="M0 0h4v16h-4M8 0h4v16h-4"/>"#), &params());
+            backend.draw(&drawn(r#"path d="M0 8H16" stroke-dasharray="4""#), &params()).assert_within(0, &bars);
+        }
+    }
+
+    fn fine_dashes_are_limited_in_all(backend) {
+        let line = r#"<path d="M0 8H16" stroke="white" stroke-width="9" stroke-dasharray="2e-5"/>"#;
+        expect(backend, &svg(&line.repeat(1_000)), Err("finely dashed"), "SVG");
+    }
+
     fn singular_transforms_draw_nothing(backend) {
         let (part, brush) = (Part::from(filled(HUGE)), image(2, 2, |_, _| [255; 4]));
         let pattern = Pattern::new(part.clone(), RECT);

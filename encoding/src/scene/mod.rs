@@ -75,6 +75,8 @@ pub struct Scene {
     has_filters: bool,
     crisp_edges: bool,
     clipped_miters: bool,
+    /// Path elements of the dashes that have been cut ahead of the view.
+    dash_elements: usize,
     fault: Option<SceneError>,
     identity: Identity,
     /// Shared with clones, on which handles stay good.
@@ -102,6 +104,7 @@ impl Default for Scene {
             has_filters: false,
             crisp_edges: false,
             clipped_miters: false,
+            dash_elements: 0,
             fault: None,
             lineage: identity.number(),
             identity,

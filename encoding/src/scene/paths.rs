@@ -15,6 +15,9 @@ use crate::streams::{ExactLinear, NodeInfo, Streams};
 use crate::stroke_outline;
 use crate::tags::{PATH, STYLE, TRANSFORM};
 
+/// Past this many in a scene, dashes are cut for each view, where a limit applies.
+const MOST_DASH_ELEMENTS: usize = 1 << 24;
+
 /// How closely Béziers follow a circle or an arc, in the scene's units.
 const SHAPE_TOLERANCE: f64 = 0.01;
 
@@ -144,7 +147,10 @@ impl Scene {
             return Err(Fault::NonFinite("coordinate"));
         }
         let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
-        if let Some(dashes) = dashed.retained() {
+        if self.dash_elements < MOST_DASH_ELEMENTS
+            && let Some(dashes) = dashed.retained()
+        {
+            self.dash_elements += dashes.elements().len();
             return stroke_outline::write(streams, style, dashes.elements());
         }
         // The undashed stroke lends its bounds; square caps make them hold any dash's.

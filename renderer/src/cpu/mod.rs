@@ -37,6 +37,7 @@ use self::pick::PickIndex;
 use self::prepare::{Prepared, Sources};
 use self::surfaces::Gallery;
 pub(crate) use self::surfaces::Workshop;
+use crate::magnify::HostLines;
 use crate::offscreen::{Manner, Pictures, Surface};
 use crate::spares::Spares;
 use crate::threads::Threads;
@@ -58,6 +59,9 @@ const NEGLIGIBLE_WORK: u64 = 1 << 19;
 
 /// A region whose surfaces have more texels than this is drawn in halves.
 const MOST_TEXELS: u64 = 1 << 25;
+/// So is one for which a filter holds more at once, unless it is so small that the filter's reach is the cause.
+const MOST_FILTER_BYTES: u64 = 160 << 20;
+const SMALL_REGION: u64 = 1 << 20;
 /// So is one for which a band's open layers may hold more columns than this.
 const MOST_LAYER_COLUMNS: u64 = 1 << 22;
 
@@ -205,7 +209,12 @@ impl CpuRenderer {
     fn prepare(&mut self, scene: &Scene, params: &RenderParams) -> Result<Option<Gallery>, RenderError> {
         let region: Region = params.checked_region()?;
         self.layout(scene, &params.limits)?;
-        let fits = |pictures: &Pictures| pictures.surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS;
+        let is_lean =
+            |surface: &Surface| !matches!(surface, Surface::Filtered(plan, _) if plan.peak_bytes > MOST_FILTER_BYTES);
+        let fits = |Pictures { surfaces, .. }: &Pictures| {
+            surfaces.iter().map(Surface::area).sum::<u64>() <= MOST_TEXELS
+                && (region.area() <= SMALL_REGION || surfaces.iter().all(is_lean))
+        };
         let plan = |frugal: bool| Pictures::plan(scene, &self.layout, params, Manner { frugal, on_sheets: false });
         let pictures: Result<Pictures, RenderError> = plan(false).ok().filter(fits).map_or_else(|| plan(true), Ok);
         let is_deep: bool = u64::from(self.layout.layer_depth) * u64::from(region.width) > MOST_LAYER_COLUMNS;
@@ -219,7 +228,7 @@ impl CpuRenderer {
         self.stretches.resize_with(count, Prepared::default);
 
         let Self { workshop, layout, order, stretches, .. } = self;
-        let sources = Sources { scene, layout, order, pictures: &gallery.pictures };
+        let sources = Sources { scene, layout, order, pictures: &gallery.pictures, host_lines: &HostLines::default() };
         let prepare = |(index, stretch): (usize, &mut Prepared)| -> Result<(), RenderError> {
             stretch.prepare(workshop.level, sources, order.stretch(index, count), params, region, &workshop.cancel)
         };

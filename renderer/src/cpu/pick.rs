@@ -11,6 +11,7 @@ use super::order::GridBox;
 use super::placement::Placement;
 use super::prepare::{BandList, Sources};
 use super::trace::{GridTransform, Line, Tracer};
+use crate::magnify::HostLines;
 use crate::offscreen::{Manner, Pictures};
 use crate::pick::{picked_ids, probe_of};
 use crate::{RenderError, RenderParams};
@@ -67,14 +68,16 @@ impl CpuRenderer {
         if index.params != Some(*params) {
             order.update(scene, layout, params, true);
             let pictures: Pictures = Pictures::plan(scene, layout, params, Manner::default())?;
-            index.list(Sources { scene, layout, order, pictures: &pictures }, params);
+            index
+                .list(Sources { scene, layout, order, pictures: &pictures, host_lines: &HostLines::default() }, params);
         }
         let probe =
             |(index, &point): (usize, &Point)| Some(Probe { at: probe_of(point, region)?, index, is_open: true });
         let mut probes: Vec<Probe> = points.iter().enumerate().filter_map(probe).collect();
         probes.sort_unstable_by_key(|probe| probe.at);
         let mut found: Vec<Option<u32>> = vec![None; points.len()];
-        let sources = Sources { scene, layout, order, pictures: &Pictures::default() };
+        let sources =
+            Sources { scene, layout, order, pictures: &Pictures::default(), host_lines: &HostLines::default() };
         index.search(sources, params, &mut probes, &mut found)?;
         Ok(found)
     }
@@ -165,7 +168,7 @@ fn holds(placement: &Placement<'_>, node: usize, [x, y]: [i32; 2], params: &Rend
         true,
         GridTransform::exact(placement.outer * placement.streams.node_transform(node)),
     );
-    placement.trace(tracer, node, placement.needs_host(node), params)?;
+    placement.trace(tracer, node, placement.needs_host(node).then_some(&HostLines::default()), params)?;
     let crossing = |&Line { from, to }: &Line| -> i32 {
         let (top, bottom, winding): ([i32; 2], [i32; 2], i32) =
             if to[1] > from[1] { (from, to, 1) } else { (to, from, -1) };

@@ -8,12 +8,13 @@ use inkfold_encoding::records::{NONE, Node, PICTURE, STROKE};
 use super::order::{GridBox, own_box};
 use super::prepare::Sources;
 use super::trace::Tracer;
-use crate::magnify::{Lens, Magnified, Strain, magnify};
+use crate::magnify::{HostLines, Lens, Magnified, Strain, magnify};
 use crate::offscreen::Pictures;
 use crate::{RenderError, RenderParams};
 
 pub(super) struct Placement<'a> {
     pub(super) streams: &'a Streams,
+    pub(super) host_lines: &'a HostLines,
     /// In the layout.
     pub(super) part: u32,
     /// From the part to pixels.
@@ -26,10 +27,15 @@ pub(super) struct Placement<'a> {
 }
 
 impl<'a> Placement<'a> {
-    pub(super) fn new(Sources { scene, layout, pictures, .. }: Sources<'a>, run: u32, view: Affine) -> Self {
+    pub(super) fn new(
+        Sources { scene, layout, pictures, host_lines, .. }: Sources<'a>,
+        run: u32,
+        view: Affine,
+    ) -> Self {
         let run: &Run = &layout.runs[run as usize];
         let outer: Affine = view * run.transform;
         Self {
+            host_lines,
             streams: layout.part(scene, run.part).streams(),
             part: run.part,
             outer,
@@ -78,12 +84,12 @@ impl<'a> Placement<'a> {
         &self,
         mut tracer: Tracer<'_>,
         node: usize,
-        on_host: bool,
+        on_host: Option<&HostLines>,
         params: &RenderParams,
     ) -> Result<(), RenderError> {
         let (streams, Node { outline, flags, .. }): (&Streams, Node) = (self.streams, self.streams.nodes[node]);
-        if on_host {
-            if let Magnified::Edges(edges) = magnify(streams, node, self.outer, params.whole().to_rect())? {
+        if let Some(used) = on_host {
+            if let Magnified::Edges(edges) = magnify(streams, node, self.outer, params.whole().to_rect(), used)? {
                 tracer.edges(&edges);
             }
         } else if flags & STROKE != 0 {

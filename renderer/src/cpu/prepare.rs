@@ -15,6 +15,7 @@ use super::order::{GridBox, Item, PaintOrder};
 use super::placement::Placement;
 use super::repeats::{KEPT_SHIFT, Kept, Key, Repeats};
 use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
+use crate::magnify::HostLines;
 use crate::magnify::magnify_gradient;
 use crate::offscreen::Pictures;
 use crate::{Antialias, CancelToken, Region, RenderError, RenderParams};
@@ -64,6 +65,7 @@ pub(super) struct Sources<'a> {
     pub(super) layout: &'a Layout,
     pub(super) order: &'a PaintOrder,
     pub(super) pictures: &'a Pictures,
+    pub(super) host_lines: &'a HostLines,
 }
 
 impl Prepared {
@@ -166,7 +168,7 @@ impl Prepared {
                     Some((_, list)) => Tracer::unfiled(list, GridTransform { shift: KEPT_SHIFT, ..to_grid }),
                     None => Tracer::new(bands, visible, visible != own, to_grid),
                 };
-                placement.trace(tracer, index, on_host, params)?;
+                placement.trace(tracer, index, on_host.then_some(placement.host_lines), params)?;
                 flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
                 if let Some((kept, list)) = &mut repeat {
                     // So that most batches lie in one band.

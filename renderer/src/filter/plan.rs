@@ -90,6 +90,8 @@ pub(crate) struct FilterPlan {
     pub(crate) upright_to_image: Affine,
     /// The pixels of the image that show the result, unless it is flipped, rotated or skewed.
     pub(crate) shown: Option<PixelRect>,
+    /// Of the surfaces that are alive at once.
+    pub(crate) peak_bytes: u64,
 }
 
 impl FilterPlan {
@@ -122,7 +124,8 @@ impl FilterPlan {
         if rect.is_empty() {
             return Ok(None);
         }
-        let mut plan = Self { sources: Vec::new(), steps: Vec::new(), result: rect, upright_to_image: rest, shown };
+        let mut plan =
+            Self { sources: Vec::new(), steps: Vec::new(), result: rect, upright_to_image: rest, shown, peak_bytes: 0 };
         plan.list(graph, &needs, result);
         plan.free_surfaces()?;
         Ok(Some(plan))
@@ -211,6 +214,7 @@ impl FilterPlan {
         if needed > MOST_BYTES {
             return Err(RenderError::TooLarge { what: "a filter", needed, limit: MOST_BYTES });
         }
+        self.peak_bytes = needed;
         Ok(())
     }
 }

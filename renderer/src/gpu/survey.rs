@@ -11,7 +11,7 @@ use inkfold_encoding::{Geometry, Scene, Streams};
 
 use super::load::{BOX_SLACK, Load, Needs, box_of, tiles_within};
 use crate::RenderError;
-use crate::magnify::{Lens, Magnified, Strain, magnify, magnify_gradient};
+use crate::magnify::{HostLines, Lens, Magnified, Strain, magnify, magnify_gradient};
 
 /// How far the scale may change under one survey.
 const ZOOM_RANGE: f64 = 2.0;
@@ -165,11 +165,11 @@ impl Survey {
         region: Rect,
         image: Rect,
     ) -> Result<Option<Overlay>, RenderError> {
-        let mut overlay: Option<Overlay> = None;
+        let (mut overlay, used): (Option<Overlay>, HostLines) = Default::default();
         for sighting in viewed.listed(&self.large, region).filter(Sighting::needs_host) {
             let Overlay { scene, nodes } = overlay.get_or_insert_default();
             let [(placement, _), (view, _)] = sighting.transforms;
-            let geometry: Geometry = match magnify(sighting.streams, sighting.node, view * placement, image)? {
+            let geometry: Geometry = match magnify(sighting.streams, sighting.node, view * placement, image, &used)? {
                 Magnified::Rect(rect) => scene.define_fill(Fill::NonZero, &rect),
                 Magnified::Edges(edges) => scene.define_edges(&edges),
             };

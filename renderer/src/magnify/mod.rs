@@ -10,7 +10,7 @@ use inkfold_encoding::kurbo::{Affine, Vec2};
 use inkfold_encoding::records::{Bounds, GRADIENT, NONE, ON_HOST, Style};
 
 pub(crate) use self::gradient::magnify_gradient;
-pub(crate) use self::outline::{Magnified, is_upright, magnify};
+pub(crate) use self::outline::{HostLines, Magnified, is_upright, magnify};
 
 /// The widest stroke, as a radius in pixels, that a back end expands itself. Bounds one join's work.
 const MAX_RADIUS: f64 = 1024.0;

@@ -5,6 +5,8 @@
 //! pressed onto that frame, which changes no winding inside. The frame is the whole image's, so
 //! that every region gets the same lines.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull, max_scale};
 use inkfold_encoding::kurbo::{Affine, BezPath, CubicBez, ParamCurve, Point, Rect, Vec2};
 use inkfold_encoding::peniko::Color;
@@ -18,7 +20,7 @@ use crate::RenderError;
 
 /// The most dashes of one stroke that may be in view.
 const MAX_DASHES: u32 = 1 << 20;
-/// The most lines of one outline, beyond some for each of its segments. A vast pen that turns at every
+/// The most lines of one frame, beyond some for each undashed segment. A vast pen that turns at every
 /// dash, or is stretched along one axis, would take billions.
 const MOST_LINES: u64 = 1 << 23;
 const LINES_PER_SEGMENT: u64 = 1024;
@@ -31,17 +33,29 @@ pub(crate) enum Magnified {
     Edges(Vec<[Point; 2]>),
 }
 
+/// How many of [`MOST_LINES`] a frame has used.
+#[derive(Debug, Default)]
+pub(crate) struct HostLines(AtomicU64);
+
 /// Prepares the outline of `node`, which `outer` takes from its part's space to the pixels of `image`.
-pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect) -> Result<Magnified, RenderError> {
+pub(crate) fn magnify(
+    streams: &Streams,
+    node: usize,
+    outer: Affine,
+    image: Rect,
+    used: &HostLines,
+) -> Result<Magnified, RenderError> {
     let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
     let transform: Affine = outer * streams.node_transform(node);
-    let limit: u64 = MOST_LINES + LINES_PER_SEGMENT * u64::from(streams.outlines[outline as usize].tag_count);
+    let dashed: Option<usize> = streams.dashed.binary_search_by_key(&outline, |&(index, _)| index).ok();
+    let segments: u32 = if dashed.is_some() { 0 } else { streams.outlines[outline as usize].tag_count };
+    let spare: u64 = MOST_LINES.saturating_sub(used.0.load(Ordering::Relaxed));
     let mut clipper = Clipper {
         transform,
         scale: max_scale(transform),
         frame: image.inflate(1.0, 1.0),
         edges: Vec::new(),
-        lines_left: limit,
+        lines_left: spare + LINES_PER_SEGMENT * u64::from(segments),
     };
     // Beyond this even `f64` has nothing left of a pixel, and squares overflow.
     if !streams.outlines[outline as usize].bounds.under(transform).size().max_side().lt(&1e150) {
@@ -52,12 +66,13 @@ pub(crate) fn magnify(streams: &Streams, node: usize, outer: Affine, image: Rect
             streams.segments::<true>(outline).map(|side| clipper.vertex(side.points[0])).collect();
         return Ok(Magnified::Rect(Rect::from_points(clipper.press(corners[0]), clipper.press(corners[2]))));
     }
-    match streams.dashed.binary_search_by_key(&outline, |&(index, _)| index) {
-        Ok(found) => clipper.dashes(&streams.dashed[found].1)?,
-        Err(_) => clipper.outline(streams, outline),
+    match dashed {
+        Some(found) => clipper.dashes(&streams.dashed[found].1)?,
+        None => clipper.outline(streams, outline),
     }
-    if clipper.lines_left == 0 {
-        return Err(RenderError::TooManyLines { limit });
+    let own: u64 = spare.saturating_sub(clipper.lines_left);
+    if used.0.fetch_add(own, Ordering::Relaxed) + own >= MOST_LINES {
+        return Err(RenderError::TooManyLines { limit: MOST_LINES });
     }
     Ok(Magnified::Edges(clipper.edges))
 }
@@ -94,7 +109,12 @@ impl Clipper {
     fn outline(&mut self, streams: &Streams, outline: u32) {
         let segments = streams.segments::<true>(outline);
         match streams.styles.get(streams.outline_infos[outline as usize].style as usize) {
-            Some(&style) => self.stroke(&Pen::new(style, self.scale), segments),
+            Some(&style) => {
+                let view: Rect = self.transform.inverse().transform_rect_bbox(self.frame);
+                let all: Rect = streams.segments::<true>(outline).fold(view, |all, it| all.union(hull(&it.to_cubic())));
+                let distance: f64 = if view.is_finite() { all.size().to_vec2().length() } else { f64::INFINITY };
+                self.stroke(&Pen::seen_within(style, self.scale, distance), segments);
+            }
             None => segments.for_each(|segment| {
                 if segment.is_line() {
                     self.line(self.vertex(segment.points[0]), self.vertex(segment.points[3]));
