@@ -116,10 +116,11 @@ impl Args {
             ([input] | [input, _], _) if let Some(query) = self.query.query() => {
                 return Ok(Task::Query(query, input.clone()));
             }
+            ([input, output], None) if self.to_stdout && !has_svg_name(output) => (input, "-".into()),
             ([input], None) if self.to_stdout || crate::is_standard_stream(input) => (input, "-".into()),
             ([input], None) => (input, input.with_extension("png")),
             // `inkfold *.svg` must not replace the second drawing with a picture of the first.
-            ([input, output], None) if !has_svg_name(output) && !self.to_stdout => (input, output.clone()),
+            ([input, output], None) if !has_svg_name(output) => (input, output.clone()),
             ([input], Some(output)) => (input, output.clone()),
             _ => bail!("expected one SVG and at most one PNG; convert several files with --out-dir"),
         };

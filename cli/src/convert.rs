@@ -1,5 +1,6 @@
 //! Converts one file.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use inkfold::peniko::Color;
 use inkfold::svg::usvg::{Node, Tree};
 use inkfold::svg::{self, Fonts, Options, Parsed, Warning};
 use inkfold::{RenderError, RenderParams, Renderer, Scene};
+use rayon::prelude::*;
 
 use crate::args::Args;
 use crate::is_standard_stream;
@@ -25,11 +27,35 @@ const LARGE_SCENE_BYTES: usize = 4 << 20;
 pub(crate) struct Converter<'a> {
     args: &'a Args,
     options: Options,
+    /// The real paths of files that the run reads, and so no output may replace.
+    kept: HashSet<PathBuf>,
 }
 
 impl<'a> Converter<'a> {
     pub(crate) fn new(args: &'a Args) -> anyhow::Result<Self> {
-        Ok(Self { args, options: args.reading.options(args.fit.default_size())? })
+        let kept: HashSet<PathBuf> = args.reading.files().flat_map(fs::canonicalize).collect();
+        Ok(Self { args, options: args.reading.options(args.fit.default_size())?, kept })
+    }
+
+    /// Keeps one job from replacing an image that another shows. That takes a reading of every input, so
+    /// it is done only if some output exists where an SVG could read it.
+    pub(crate) fn keep_images_of(&mut self, jobs: &[Job]) {
+        let existing: Vec<PathBuf> = jobs.iter().flat_map(|job| fs::canonicalize(&job.output)).collect();
+        if existing.is_empty() {
+            return;
+        }
+        let given = self.options.resources_dir.iter().chain(&self.options.allowed_dirs).flat_map(fs::canonicalize);
+        let readable: HashSet<PathBuf> = given.chain(jobs.iter().filter_map(|job| own_folder(&job.input))).collect();
+        if existing.iter().flat_map(|output| output.ancestors()).any(|folder| readable.contains(folder)) {
+            let images = |job: &Job| self.load(&job.input, &mut Stopwatch::new(), |parsed| Ok(parsed.files));
+            // A pipe can be read only once, and a bad file is reported when its turn comes.
+            let shown: Vec<PathBuf> = jobs
+                .par_iter()
+                .filter(|job| job.input.is_file())
+                .flat_map_iter(|job| images(job).unwrap_or_default())
+                .collect();
+            self.kept.extend(shown);
+        }
     }
 
     pub(crate) fn fonts(&self) -> &Fonts {
@@ -45,8 +71,7 @@ impl<'a> Converter<'a> {
         let named = || -> String { input.display().to_string() };
         let written = || -> String { output.display().to_string() };
         let mut stopwatch = Stopwatch::new();
-        let encode =
-            |Parsed { tree, mut warnings, files, .. }| Ok((self.encode(&tree, &mut warnings)?, warnings, files));
+        let encode = |mut parsed: Parsed| Ok((self.encode(&mut parsed)?, parsed.warnings, parsed.files));
         let ((scene, params), warnings, images) = self.load(input, &mut stopwatch, encode).with_context(named)?;
         if scene.byte_size() > LARGE_SCENE_BYTES {
             memory::release_what_is_free();
@@ -57,7 +82,7 @@ impl<'a> Converter<'a> {
         if let (Some(_), Some(folder)) = (&self.args.out_dir, output.parent().filter(|folder| !folder.is_dir())) {
             fs::create_dir_all(folder).with_context(written)?;
         }
-        let mut png: Output = Output::open(output, input, &images).with_context(written)?;
+        let mut png: Output = Output::open(output, input, &images, &self.kept).with_context(written)?;
         let options: inkfold::PngOptions = self.args.png_options();
         match renderer.lock().unwrap_or_else(PoisonError::into_inner).write_png_with(
             &scene,
@@ -96,7 +121,8 @@ impl<'a> Converter<'a> {
         })?
     }
 
-    fn encode(&self, tree: &Tree, warnings: &mut Vec<Warning>) -> anyhow::Result<(Scene, RenderParams)> {
+    fn encode(&self, parsed: &mut Parsed) -> anyhow::Result<(Scene, RenderParams)> {
+        let tree: &Tree = &parsed.tree;
         let Args { area, fit, background, .. } = self.args;
         let element: Option<&Node> = area.element(tree)?;
         let params: RenderParams = (area.params(tree, element, *fit)?)
@@ -104,10 +130,8 @@ impl<'a> Converter<'a> {
             .with_antialias(self.args.antialias());
         params.checked_region()?;
         let mut scene = Scene::new();
-        warnings.extend(match element {
-            Some(element) => svg::draw_node(tree, element, &mut scene),
-            None => svg::draw_tree(tree, &mut scene),
-        });
+        let warnings: Vec<Warning> = parsed.draw(element, &mut scene);
+        parsed.warnings.extend(warnings);
         Ok((scene, params))
     }
 }

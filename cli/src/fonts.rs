@@ -32,7 +32,7 @@ pub(crate) struct FontArgs {
     monospace_family: Option<String>,
     /// Adds a font file; may be repeated
     #[arg(long, value_name = "FILE")]
-    use_font_file: Vec<PathBuf>,
+    pub(crate) use_font_file: Vec<PathBuf>,
     /// Adds the fonts at or below a folder; may be repeated
     #[arg(long, value_name = "DIR")]
     use_fonts_dir: Vec<PathBuf>,

@@ -50,12 +50,15 @@ fn run(task: Task, args: &Args) -> anyhow::Result<ExitCode> {
     if let Some(remark) = args.area.idle_option().filter(|_| !args.quiet) {
         report::say(format_args!("warning: {remark}"));
     }
-    let converter: Converter<'_> = Converter::new(args)?;
+    let mut converter: Converter<'_> = Converter::new(args)?;
     let outcome: anyhow::Result<ExitCode> = match task {
         Task::ListFonts => fonts::list(converter.fonts()).map(|()| ExitCode::SUCCESS),
         Task::Query(query, input) => converter.query(query, &input).map(|()| ExitCode::SUCCESS),
         Task::One(job) => converter.convert(&job, &Renderer::new(args.backend())?.into()).map(|()| ExitCode::SUCCESS),
-        Task::Batch(plan) => batch::run(plan, &converter, args),
+        Task::Batch(plan) => {
+            converter.keep_images_of(&plan.jobs);
+            batch::run(plan, &converter, args)
+        }
     };
     if !args.quiet {
         report::warnings(None, converter.fonts().warnings());

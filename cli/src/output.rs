@@ -1,8 +1,9 @@
 //! Where the PNG goes, whole or not at all.
 //!
 //! It is gathered in memory, and past some size in a file with no name, so a run that is killed
-//! leaves nothing behind. Only then is it copied beside its destination, and renamed.
+//! while it draws leaves nothing behind. Only then is it copied beside its destination, and renamed.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufReader, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -23,9 +24,9 @@ enum Destination {
 }
 
 impl Output {
-    /// `images` are the real paths of those that `input` shows.
-    pub(crate) fn open(path: &Path, input: &Path, images: &[PathBuf]) -> anyhow::Result<Self> {
-        if crate::is_standard_stream(path) {
+    /// `images` are the real paths of those that `input` shows, and `kept` of what else the run reads.
+    pub(crate) fn open(path: &Path, input: &Path, images: &[PathBuf], kept: &HashSet<PathBuf>) -> anyhow::Result<Self> {
+        if crate::is_standard_stream(path) || path == Path::new("/dev/stdout") {
             return Self::stream(io::stdout());
         }
         let existing: Option<fs::Metadata> = fs::metadata(path).ok();
@@ -37,6 +38,7 @@ impl Output {
         let path: PathBuf = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         ensure!(!is_source(&path, input), "the output would overwrite the input");
         ensure!(!images.contains(&path), "the output would overwrite an image that the input shows");
+        ensure!(!kept.contains(&path), "the output would overwrite an image, style sheet or font that is in use");
         let folder: PathBuf = path.parent().unwrap_or(&path).to_owned();
         ensure!(folder.is_dir(), "its folder does not exist");
         let spool = SpooledTempFile::new_in(MOST_BYTES_IN_MEMORY, &folder);

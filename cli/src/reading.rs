@@ -42,6 +42,11 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
+    /// Those that the options name.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.stylesheet.iter().chain(&self.fonts.use_font_file)
+    }
+
     pub(crate) fn options(&self, default_size: Size) -> anyhow::Result<Options> {
         let mut options = Options::default();
         options.default_size = default_size;

@@ -87,3 +87,25 @@ fn dpi_and_languages_reach_the_parser() {
     let (plain, set) = (folder.convert_file("in.svg"), folder.convert_file("in.svg --dpi 50 --languages fr,de"));
     assert_eq!([(plain.width(), plain[(1, 1)][3]), (set.width(), set[(1, 1)][3])], [(96, 0), (50, 255)]);
 }
+
+#[test]
+fn nothing_that_a_run_reads_is_overwritten() {
+    let folder = Folder::with(&[("art/photo.svg", SQUARE), ("art/z.svg", r#"<image href="photo.png"/>"#)]);
+    folder.expect("-w 7 art/photo.svg", 0, &[]);
+    folder.expect("--out-dir art art", 1, &["photo.png", "in use", "1 converted, 1 failed"]);
+    assert_eq!(folder.image("art/photo.png").width(), 7);
+    folder.write("kept", "g{}");
+    for option in ["--stylesheet", "--use-font-file"] {
+        folder.expect(&format!("{option} kept art/photo.svg kept"), 1, &["in use"]);
+    }
+    assert_eq!(folder.read("kept"), b"g{}");
+}
+
+#[test]
+fn an_image_that_is_cut_short_is_named() {
+    let folder = Folder::with(&[("photo.svg", SQUARE), ("z.svg", r#"<image href="cut.png"/>"#)]);
+    folder.expect("-w 700 photo.svg", 0, &[]);
+    let whole = folder.read("photo.png");
+    folder.write("cut.png", &whole[..whole.len() / 2]);
+    folder.expect("z.svg", 0, &[r#"the image "cut.png" is left out"#]);
+}

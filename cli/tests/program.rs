@@ -43,7 +43,7 @@ fn the_gpu_draws_the_same() {
 #[test]
 fn streams_and_default_names_work() {
     let folder = holding(SVG);
-    for arguments in ["- -", "-", "in.svg -c", "- -c --perf"] {
+    for arguments in ["- -", "-", "in.svg -c", "in.svg out.png -c", "- -c --perf"] {
         let piped = folder.command(arguments).output().unwrap().stdout;
         assert!(image::load_from_memory(&piped).unwrap().into_rgba8() == folder.convert(""), "{arguments}");
     }
@@ -98,7 +98,6 @@ fn a_failure_names_its_cause_and_loses_nothing() {
         ("in.svg out.png --export-id x", 1, "--query-all"),
         ("in.svg out.png --stylesheet no.css", 1, "no.css"),
         ("in.svg out.png --region 1,2,3", 2, "four whole numbers"),
-        ("in.svg out.png -c", 2, "at most one PNG"),
         ("in.svg out.png -z 0", 2, "above 0"),
     ] {
         folder.expect(arguments, status, &[message]);

@@ -36,6 +36,9 @@ pub(crate) fn text<'a>(data: &'a [u8], budget: &Budget) -> Result<Cow<'a, str>, 
     };
     match data {
         _ if encoding != UTF_8 => {
+            // A byte outside ASCII may become three.
+            let growth: usize = 2 * data.iter().filter(|byte| !byte.is_ascii()).count();
+            budget.spend(Limit::Bytes, growth).map_err(|limit| budget.refusal(limit))?;
             transcode(&data[mark..], encoding).map(Cow::Owned).map_err(|valid| invalid(valid.as_bytes()))
         }
         Cow::Borrowed(data) => str::from_utf8(&data[mark..])

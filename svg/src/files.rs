@@ -10,6 +10,9 @@ use std::{fs, io};
 
 use crate::{Options, Warning};
 
+/// Each part of a path may be resolved anew, so time grows with its square.
+const LONGEST_PATH: usize = 1024;
+
 /// A plain file that may be read.
 pub(crate) struct Allowed {
     /// Its real path.
@@ -47,9 +50,25 @@ pub(crate) fn find(href: &str, options: &Options) -> Result<Allowed, Warning> {
         return Err(Warning::RefusedImage { image: image() });
     }
     let base: &Path = options.resources_dir.as_deref().unwrap_or(Path::new(""));
-    let real = |path: &str| -> io::Result<PathBuf> { fs::canonicalize(base.join(path)) };
-    let path: PathBuf = real(written).or_else(|_| real(&decoded)).map_err(unreadable)?;
-    if !folders.iter().any(|folder| path.starts_with(folder)) {
+    let is_allowed = |path: &Path| -> bool { folders.iter().any(|folder| path.starts_with(folder)) };
+    // Neither the picture nor the warning may tell what exists elsewhere.
+    let real = |path: &str| -> Result<PathBuf, Warning> {
+        let path: PathBuf = Path::new(".").join(base).join(path);
+        let nearest = |path: &Path| path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());
+        let is_known = |at: PathBuf| is_allowed(&at) || folders.iter().any(|folder| folder.starts_with(&at));
+        let mut turns = path.ancestors().filter(|at| at.ends_with("..") && !Path::new(".").join(base).starts_with(at));
+        let stays: bool =
+            turns.all(|turn| turn.parent().and_then(|at| fs::canonicalize(at).ok()).is_some_and(is_known));
+        if !stays || !nearest(&path).is_some_and(|nearest| is_allowed(&nearest)) {
+            return Err(Warning::RefusedImage { image: image() });
+        }
+        fs::canonicalize(path).map_err(unreadable)
+    };
+    if written.len() > LONGEST_PATH {
+        return Err(unreadable(io::Error::other("its path is too long")));
+    }
+    let path: PathBuf = real(written).or_else(|_| real(&decoded))?;
+    if !is_allowed(&path) {
         return Err(Warning::RefusedImage { image: image() });
     }
     let metadata: fs::Metadata = fs::metadata(&path).map_err(unreadable)?;

@@ -27,11 +27,34 @@ pub(crate) struct Images {
     embedded: Mutex<HashSet<Bytes>>,
     /// By address: the pixels in each raster image, or what is wrong with its header.
     headers: Mutex<HashMap<usize, Result<u64, String>>>,
+    rasters: Mutex<Rasters>,
+}
+
+/// Each raster image with its `href`, which usvg's tree does not keep.
+#[derive(Debug, Default)]
+pub(crate) struct Rasters(Vec<(String, ImageKind)>);
+
+impl Rasters {
+    /// Damage is rare, so it is found again and not tracked.
+    pub(crate) fn name_broken(&self, mut warnings: Vec<Warning>) -> Vec<Warning> {
+        let before: usize = warnings.len();
+        warnings.retain(|warning| !matches!(warning, Warning::BrokenImage { .. }));
+        if warnings.len() < before {
+            warnings.extend(self.0.iter().filter_map(|(image, kind)| match raster::decode(kind) {
+                Err(Warning::BrokenImage { cause, .. }) => {
+                    Some(Warning::UnreadableImage { image: image.clone(), cause })
+                }
+                _ => None,
+            }));
+        }
+        warnings
+    }
 }
 
 impl Images {
-    pub(crate) fn into_paths(self) -> Vec<PathBuf> {
-        self.files.into_inner().unwrap_or_else(PoisonError::into_inner).into_keys().collect()
+    /// The real paths of the files that were read, and the raster images.
+    pub(crate) fn finish(self) -> (Vec<PathBuf>, Rasters) {
+        (lock(&self.files).keys().cloned().collect(), std::mem::take(&mut lock(&self.rasters)))
     }
 
     fn shared(&self, data: Bytes) -> Bytes {
@@ -114,9 +137,13 @@ impl<'a> Loader<'a> {
     fn raster(&self, image: String, data: &Bytes, kind: ImageKind) -> Result<ImageKind, Failure> {
         let (mut headers, address) = (lock(&self.parser.images.headers), Arc::as_ptr(data).addr());
         // Each SVG image decodes its own.
-        let is_decoded: bool = self.is_within_image() || !headers.contains_key(&address);
+        let is_new: bool = !headers.contains_key(&address);
+        let is_decoded: bool = self.is_within_image() || is_new;
         let header: &Result<u64, String> = headers.entry(address).or_insert_with(|| raster::pixel_count(&kind));
-        let pixels: u64 = *header.as_ref().map_err(|cause| unreadable(image, cause))?;
+        let pixels: u64 = *header.as_ref().map_err(|cause| unreadable(image.clone(), cause))?;
+        if is_new {
+            lock(&self.parser.images.rasters).0.push((image, kind.clone()));
+        }
         if pixels > self.parser.options.limits.image_pixels {
             return Err(self.over(Limit::ImagePixels));
         }

@@ -65,10 +65,15 @@ impl Document {
     /// # Errors
     /// See [`SvgError`].
     pub fn parse(data: &[u8], options: &Options) -> Result<Self, SvgError> {
-        parse_then(data, options, |Parsed { tree, warnings, files }| {
-            let mut document: Self = Self::from_tree(&tree);
-            document.warnings.splice(..0, warnings);
-            Self { files, ..document }
+        parse_then(data, options, |parsed| {
+            let mut scene = Scene::new();
+            let later: Vec<Warning> = parsed.draw(None, &mut scene);
+            Self {
+                scene,
+                size: size_of_tree(&parsed.tree),
+                warnings: [parsed.warnings, later].concat(),
+                files: parsed.files,
+            }
         })
     }
 
@@ -76,11 +81,10 @@ impl Document {
     pub fn from_tree(tree: &usvg::Tree) -> Self {
         let mut scene = Scene::new();
         let warnings: Vec<Warning> = draw_tree(tree, &mut scene);
-        Self {
-            scene,
-            size: Size::new(tree.size().width().into(), tree.size().height().into()),
-            warnings,
-            files: Vec::new(),
-        }
+        Self { scene, size: size_of_tree(tree), warnings, files: Vec::new() }
     }
+}
+
+fn size_of_tree(tree: &usvg::Tree) -> Size {
+    Size::new(tree.size().width().into(), tree.size().height().into())
 }

@@ -50,6 +50,10 @@ macro_rules! limits {
 limits! {
     /// Bytes of SVG, once it is decompressed and its entities are expanded; 512 MiB by default.
     bytes, Bytes = 512 << 20, "bytes of SVG, with gzip and entities expanded";
+    /// Bytes that entities add, and the search for each; 64 MiB by default.
+    entity_bytes, EntityBytes = 64 << 20, "bytes of expanded entities";
+    /// Bytes in the data of one path; 64 MiB by default.
+    path_bytes, PathBytes = 64 << 20, "bytes in one path";
     /// Elements, with each copy that a `use`, marker, mask, pattern, clip or filter makes; 1,000,000 by
     /// default, which is also as many as usvg reads.
     elements, Elements = 1_000_000, "elements, with their copies";
@@ -68,7 +72,7 @@ limits! {
     /// Gradients, patterns, clips, masks and filters that are drawn with, where one that depends on an
     /// element's box counts for each element; 250,000 by default. usvg's time grows with their square.
     definitions, Definitions = 250_000, "gradients, patterns, clips, masks and filters in use";
-    /// Attributes in all, counted as `=` signs; 2²⁴ by default.
+    /// Attributes in all, counted as `=` signs, and extra where one element has very many; 2²⁴ by default.
     attributes, Attributes = 1 << 24, "attributes";
     /// Attributes on one element, and namespace prefixes in one file; 1,024 by default.
     element_attributes, ElementAttributes = 1024, "attributes on an element, or namespace prefixes";

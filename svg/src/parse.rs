@@ -11,10 +11,10 @@ use usvg::{Group, Node, roxmltree};
 
 use crate::fonts::{FontChooser, respan};
 use crate::guard::{self, Extent, Nesting};
-use crate::images::{Images, Loader};
+use crate::images::{Images, Loader, Rasters};
 use crate::limits::Budget;
 use crate::warning::Warnings;
-use crate::{Limit, Limits, Options, SvgError, Warning, css, decode, stack, xml};
+use crate::{Canvas, Limit, Limits, Options, SvgError, Warning, css, decode, draw_node, draw_tree, stack, xml};
 
 /// The levels of stack that are kept for SVG images.
 const IMAGE_LEVELS: usize = 1024;
@@ -37,6 +37,17 @@ pub struct Parsed {
     pub warnings: Vec<Warning>,
     /// The real paths of the image files that were read for it.
     pub files: Vec<PathBuf>,
+    rasters: Rasters,
+}
+
+impl Parsed {
+    /// As [`draw_tree`], or [`draw_node`] for an `element`, but a damaged image is named by its `href`.
+    pub fn draw(&self, element: Option<&Node>, canvas: &mut impl Canvas) -> Vec<Warning> {
+        self.rasters.name_broken(match element {
+            Some(element) => draw_node(&self.tree, element, canvas),
+            None => draw_tree(&self.tree, canvas),
+        })
+    }
 }
 
 /// As [`parse_tree`], and hands the result to `then`, which has enough stack to walk the tree and to drop it.
@@ -50,7 +61,8 @@ pub fn parse_then<T>(data: &[u8], options: &Options, then: impl FnOnce(Parsed) -
     let (tree, levels): (usvg::Tree, usize) =
         stack::with_room(0, || catch_unwind(AssertUnwindSafe(|| parser.parse(data, Nesting::OUTERMOST))))
             .map_err(|_| SvgError::Panicked)??;
-    Ok(stack::with_room(levels, || then(Parsed { tree, warnings: warnings.into_list(), files: images.into_paths() })))
+    let (files, rasters): (Vec<PathBuf>, Rasters) = images.finish();
+    Ok(stack::with_room(levels, || then(Parsed { tree, warnings: warnings.into_list(), files, rasters })))
 }
 
 /// What a document shares with the SVG images in it.
@@ -102,8 +114,8 @@ impl Parser<'_> {
 
     /// The one way into usvg: past the guard, and with the stack that the document needs.
     fn convert(&self, xml: &roxmltree::Document<'_>, job: &Job<'_>) -> Result<(usvg::Tree, usize), SvgError> {
-        let Extent { depth, image } =
-            guard::measure(xml, job.sheets, job.nesting, self.budget).map_err(|limit| self.budget.refusal(limit))?;
+        let Extent { depth, image } = guard::measure(xml, job.sheets, job.nesting, self.budget, self.warnings)
+            .map_err(|limit| self.budget.refusal(limit))?;
         // How deep an image goes is not known before it is read.
         let levels: usize = if image.is_some() { depth + IMAGE_LEVELS } else { depth };
         let refusal: OnceLock<SvgError> = OnceLock::new();
@@ -170,6 +182,9 @@ fn dropped(node: roxmltree::Node<'_, '_>) -> Option<Warning> {
             let has_fallback: bool = in_switch && node.next_sibling_element().is_some();
             (!has_fallback).then_some(Warning::ForeignObject)
         }
+        "flowRoot" => (node.descendants())
+            .any(|inner| inner.is_text() && inner.text().is_some_and(|text| !text.trim().is_empty()))
+            .then_some(Warning::FlowedText),
         "image" | "feImage" => {
             let url = DataUrl::process(node.attributes().find(|attribute| attribute.name() == "href")?.value()).ok()?;
             url.decode(|_| Ok::<(), Infallible>(())).err()?;

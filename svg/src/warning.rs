@@ -25,6 +25,10 @@ pub enum Warning {
     BrokenImage { format: &'static str, cause: String },
     #[error("a foreignObject is left out; export its labels as SVG text, or give it a fallback in a switch")]
     ForeignObject,
+    #[error("flowed text is left out; convert it to plain text, in Inkscape with Text > Convert to Text")]
+    FlowedText,
+    #[error("nothing in this file is {reference:?}, so what needs it is left out; other files are not searched")]
+    MissingReference { reference: String },
     #[error("the CSS {css:?} is not understood, and is left out; write plain values and selectors instead")]
     UnsupportedCss { css: String },
     #[error("no font has the family {families}; {used:?} is used instead")]
@@ -36,6 +40,10 @@ pub enum Warning {
 }
 
 impl Warning {
+    pub(crate) fn missing_reference(reference: &str) -> Self {
+        Self::MissingReference { reference: reference.chars().take(120).collect() }
+    }
+
     /// Quotes no more of `css` than it takes to find it.
     pub(crate) fn unsupported_css(css: &str) -> Self {
         Self::UnsupportedCss { css: css.chars().take(120).collect() }

@@ -32,6 +32,7 @@ mod gpu_frames;
 mod hostile;
 mod layers;
 mod limits;
+mod manual;
 mod oracle;
 mod paints;
 mod picking;

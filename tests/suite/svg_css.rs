@@ -115,3 +115,10 @@ fn a_custom_property_that_nothing_uses_hides_no_declaration() {
     check(".x { --unused: 1px; fill: red }", "<R class='x'/>", "r");
     check("", "<R style='--a-b : #fff; fill: blue'/>", "b");
 }
+
+#[test]
+fn a_short_sheet_without_variables_has_root_and_at_rules_too() {
+    check(":root { fill: lime }", "<R/>", "g");
+    check("@media screen { rect { fill: lime } } @media print { rect { fill: red } }", "<R/>", "g");
+    check("@layer base { rect { fill: blue } }", "<R/>", "b");
+}

@@ -149,6 +149,32 @@ fn a_foreign_object_is_a_warning_unless_it_has_a_fallback() {
 }
 
 #[test]
+fn flowed_text_and_references_to_nothing_are_warnings() {
+    let warnings = |body: &str| parse_tree(svg(body).as_bytes(), &Options::default()).unwrap().1;
+    assert_eq!(warnings("<flowRoot><flowPara>a</flowPara></flowRoot>"), [Warning::FlowedText]);
+    assert_eq!(warnings("<flowRoot> <flowPara/> </flowRoot><g id='a' fill='url(#b) red'/><use href='#a'/>"), []);
+    for (body, reference) in [
+        ("<use href='sprite.svg#a'/>", "sprite.svg#a"),
+        ("<use href='#a'/>", "#a"),
+        ("<g filter='url(#a)'/>", "#a"),
+        ("<g style='fill:url(#a)'/>", "#a"),
+    ] {
+        assert_eq!(warnings(body), [Warning::MissingReference { reference: reference.to_owned() }]);
+    }
+}
+
+#[test]
+fn nothing_tells_what_exists_outside() {
+    let (_root, options) = folders();
+    for href in
+        ["../art-secret/out.png", "../art-secret/none.png", "../art-secret/../art/in.png", "../none/../art/in.png"]
+    {
+        assert_eq!(load(href, &options), Err(Warning::RefusedImage { image: href.to_owned() }));
+    }
+    assert!(load("../art/in.png", &options).is_ok());
+}
+
+#[test]
 fn a_nested_svg_reads_no_file_by_any_path() {
     let (root, options) = folders();
     for href in ["in.png", "../art-secret/out.png", &absolute(root.path(), "art/in.png")] {

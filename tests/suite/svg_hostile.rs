@@ -100,6 +100,20 @@ fn markup_is_bounded_before_it_is_parsed() {
 }
 
 #[test]
+fn what_is_slow_or_large_to_read_counts_extra() {
+    let with =
+        |entities: &str, body: &str| verdict(format!("<!DOCTYPE svg [{entities}]>{}", svg(body)), &Options::default());
+    let path = format!("<path d='M0 0{}'/>", "&a;".repeat(4_000));
+    assert_eq!(with(&format!("<!ENTITY a '{}'>", "h1".repeat(50_000)), &path), Some(Limit::EntityBytes));
+    assert_eq!(with(&series(10_000, "<!ENTITY e@ 'x'>"), &"&e9999;".repeat(50_000)), Some(Limit::EntityBytes));
+    assert_eq!(limit_of(&format!("<g{}/>", series(1_000, " a@=''")).repeat(400)), Some(Limit::Attributes));
+    assert_eq!(verdict(svg("<path d='M0 0h1v1'/>"), &lowered(|limits| limits.path_bytes = 7)), Some(Limit::PathBytes));
+    let euros =
+        [b"<?xml version='1.0' encoding='windows-1252'?><!--", &[0x80; 1_000][..], b"-->", svg("").as_bytes()].concat();
+    assert_eq!(verdict(euros, &lowered(|limits| limits.bytes = 2_000)), Some(Limit::Bytes));
+}
+
+#[test]
 fn uses_multiply_only_so_far() {
     assert_eq!(limit_of(&multiplied(9, SQUARE)), Some(Limit::Elements));
     assert_eq!(limit_of(&multiplied(9, "<g fill='var(--a)'/>")), Some(Limit::Elements));

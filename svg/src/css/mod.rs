@@ -1,7 +1,7 @@
 //! The CSS that usvg cannot take as it is.
 //!
-//! usvg knows no `var()`, takes quadratic time to read a style sheet, and tries every rule on every
-//! element. So where a document has `var()` or a long sheet, the cascade is run here, and usvg gets a
+//! usvg knows no `var()`, `:root` or `@media`, takes quadratic time to read a style sheet, and tries every rule on every
+//! element. So where a document has those or a long sheet, the cascade is run here, and usvg gets a
 //! copy with each element's declarations in its `style` attribute. Other documents go to usvg untouched.
 
 mod inline;
@@ -21,6 +21,8 @@ use crate::warning::Warnings;
 
 /// The most bytes of style sheets that usvg is left to read. Beyond about this, inlining is faster.
 pub(crate) const SHORT_SHEETS: usize = 4096;
+/// What usvg skips without a word.
+const BEYOND_USVG: [&str; 4] = [":root", "@media", "@supports", "@layer"];
 
 /// The text of each style sheet in the order of the cascade, starting with the caller's.
 pub(crate) fn sheets(xml: &Document<'_>, given: Option<&str>) -> Vec<String> {
@@ -39,7 +41,11 @@ pub(crate) fn resolve(
     warnings: &Warnings,
 ) -> Result<Option<String>, Limit> {
     let has_functions: bool = mentions_variables(xml.input_text()) || sheets.iter().any(|it| mentions_variables(it));
-    if !has_functions && sheets.iter().map(|sheet| sheet.len() + 1).sum::<usize>() <= SHORT_SHEETS {
+    let is_beyond_usvg = |sheet: &String| BEYOND_USVG.iter().any(|word| sheet.contains(word));
+    if !has_functions
+        && !sheets.iter().any(is_beyond_usvg)
+        && sheets.iter().map(|sheet| sheet.len() + 1).sum::<usize>() <= SHORT_SHEETS
+    {
         return Ok(None);
     }
     let sheets: Vec<Cow<'_, str>> = sheets.iter().map(|sheet| syntax::uncomment(sheet)).collect();

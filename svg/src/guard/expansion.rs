@@ -13,6 +13,7 @@ use super::links::{InForce, Link, Property};
 use super::outline::{Kind, Note, Outline};
 use super::units::OUTERMOST_UNIT;
 use crate::limits::Budget;
+use crate::warning::Warnings;
 use crate::{Limit, stack, xml};
 
 /// Path data that takes as long to draw again as a visit does.
@@ -47,8 +48,9 @@ pub(crate) fn measure(
     sheets: &[String],
     nesting: Nesting,
     budget: &Budget,
+    warnings: &Warnings,
 ) -> Result<Extent, Limit> {
-    let outline: Outline = Outline::new(document, sheets, budget)?;
+    let outline: Outline = Outline::new(document, sheets, budget, warnings)?;
     let mut walk = Walk {
         document,
         outline: &outline,

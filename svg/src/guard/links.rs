@@ -5,6 +5,9 @@ use simplecss::Declaration;
 use svgtypes::{FilterValue, FilterValueListParser, FuncIRI, Paint};
 use usvg::roxmltree::NodeId;
 
+use crate::Warning;
+use crate::warning::Warnings;
+
 /// The inherited ones come first.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Property {
@@ -46,8 +49,13 @@ pub(super) enum Link {
 }
 
 impl Link {
-    fn read(property: Property, value: &str, ids: &HashMap<&str, NodeId>) -> Self {
-        let to = |id: &str| -> Self { ids.get(id).map_or(Self::None, |&target| Self::To(target)) };
+    fn read(
+        property: Property,
+        value: &str,
+        ids: &HashMap<&str, NodeId>,
+        find: impl Fn(&str) -> Option<NodeId>,
+    ) -> Self {
+        let to = |id: &str| -> Self { find(id).map_or(Self::None, Self::To) };
         match property {
             _ if value == "inherit" => Self::Inherit,
             _ if value == "none" || value.starts_with('#') => Self::None,
@@ -58,6 +66,7 @@ impl Link {
             }
             Property::Fill | Property::Stroke if !value.contains(['(', '-']) => Self::None,
             Property::Fill | Property::Stroke => match Paint::from_str(value) {
+                Ok(Paint::FuncIRI(id, Some(_))) if !ids.contains_key(id) => Self::None,
                 Ok(Paint::FuncIRI(id, _)) => to(id),
                 Ok(Paint::ContextFill) => Self::Context(Property::Fill),
                 Ok(Paint::ContextStroke) => Self::Context(Property::Stroke),
@@ -65,7 +74,7 @@ impl Link {
             },
             Property::Filter => {
                 let target = |filter: FilterValue<'_>| match filter {
-                    FilterValue::Url(id) => ids.get(id).copied(),
+                    FilterValue::Url(id) => find(id),
                     _ => None,
                 };
                 Self::Filters(FilterValueListParser::from(value).map_while(Result::ok).map(target).collect())
@@ -95,9 +104,16 @@ impl<'a> Declared<'a> {
         }
     }
 
-    pub(super) fn resolve(&self, ids: &HashMap<&str, NodeId>, links: &mut Vec<(Property, Link)>) {
+    pub(super) fn resolve(&self, ids: &HashMap<&str, NodeId>, links: &mut Vec<(Property, Link)>, warnings: &Warnings) {
         for &(property, value, _) in self.0.iter().flatten() {
-            links.push((property, Link::read(property, value, ids)));
+            let find = |id: &str| -> Option<NodeId> {
+                let target: Option<NodeId> = ids.get(id).copied();
+                if target.is_none() {
+                    warnings.add(Warning::missing_reference(&format!("#{id}")));
+                }
+                target
+            };
+            links.push((property, Link::read(property, value, ids, find)));
         }
     }
 }

@@ -14,23 +14,29 @@ const ENTITY_DEPTH: usize = 10;
 const BYTES_PER_ATTRIBUTE: usize = 32;
 /// The shortest attribute is ` a=""`.
 const SHORTEST_ATTRIBUTE: usize = 5;
+/// Comparing so many with each other takes no longer than reading them.
+const FEW_ATTRIBUTES: usize = 128;
 
 pub(crate) fn check_markup(text: &str, budget: &Budget) -> Result<(), Limit> {
-    budget.spend(Limit::Bytes, entity_bytes(text, budget)?)?;
+    let added: usize = entity_bytes(text, budget)?;
+    budget.spend(Limit::Bytes, added)?;
+    budget.spend(Limit::EntityBytes, added)?;
     budget.spend(Limit::Attributes, memchr_iter(b'=', text.as_bytes()).count())?;
     // Parsing too many elements, only to count them, could take gigabytes.
     if budget.check(Limit::Elements, text.len() / "<g/>".len()).is_err() {
         budget.check(Limit::Elements, element_count(text.as_bytes()))?;
     }
     // roxmltree compares each pair of an element's attributes, and of the prefixes in force on it.
-    let most: usize = budget.left(Limit::ElementAttributes).try_into().unwrap_or(usize::MAX);
+    let most: usize = budget.left(Limit::ElementAttributes).min(FEW_ATTRIBUTES as u64) as usize;
     if text.len() / SHORTEST_ATTRIBUTE <= most {
         return Ok(());
     }
     let mut start: usize = 0;
     for end in memchr_iter(b'<', text.as_bytes()).chain([text.len()]) {
         if (end - start) / SHORTEST_ATTRIBUTE > most {
-            budget.check(Limit::ElementAttributes, attribute_count(&text.as_bytes()[start..end]))?;
+            let count: usize = attribute_count(&text.as_bytes()[start..end]);
+            budget.check(Limit::ElementAttributes, count)?;
+            budget.spend(Limit::Attributes, count.saturating_sub(FEW_ATTRIBUTES) * count / 16)?;
         }
         start = end;
     }
@@ -89,7 +95,7 @@ fn entity_bytes(text: &str, budget: &Budget) -> Result<usize, Limit> {
         return Ok(0);
     }
     // roxmltree finds an entity by trying each in turn.
-    let search: usize = declared.len() / 8;
+    let search: usize = declared.iter().map(|(name, _)| name.len()).sum::<usize>() / 16;
     let mut sizes: HashMap<&str, usize> = HashMap::default();
     for _ in 0..ENTITY_DEPTH {
         let mut has_grown: bool = false;

@@ -12,7 +12,8 @@ use super::style::{for_each_declaration, may_link};
 use super::units::{Resizing, multiple};
 use crate::css::{self, Rules};
 use crate::limits::Budget;
-use crate::{Limit, xml};
+use crate::warning::Warnings;
+use crate::{Limit, Warning, xml};
 
 /// An inherited value longer than this, such as a list of dashes, is charged to each shape below.
 const LONG_VALUE: usize = 256;
@@ -131,7 +132,12 @@ pub(super) struct Outline {
 
 impl Outline {
     /// `sheets` are short, and are read with usvg's own parser so that no rule can hide.
-    pub(super) fn new(document: &Document<'_>, sheets: &[String], budget: &Budget) -> Result<Self, Limit> {
+    pub(super) fn new(
+        document: &Document<'_>,
+        sheets: &[String],
+        budget: &Budget,
+        warnings: &Warnings,
+    ) -> Result<Self, Limit> {
         let mut sheet = StyleSheet::new();
         for text in sheets {
             budget.spend(Limit::CssSteps, css::reading_steps(text))?;
@@ -153,6 +159,12 @@ impl Outline {
                 }
                 _ => None,
             };
+            if matches!(note.kind, Kind::Use | Kind::TextRef | Kind::TextPath)
+                && note.target.is_none()
+                && let Some(href) = node.attributes().find(|it| it.name() == "href")
+            {
+                warnings.add(Warning::missing_reference(href.value()));
+            }
             let before: u64 = budget.left(Limit::CssSteps);
             rules.matching(node, &mut matched, budget)?;
             // usvg also tries the rules that the index spares us, but most fail at once.
@@ -161,7 +173,7 @@ impl Outline {
             note.read(node, &matched, &mut declared, budget)?;
             note.css_steps += (before - budget.left(Limit::CssSteps)) as usize;
             let start: usize = outline.links.len();
-            declared.resolve(&ids, &mut outline.links);
+            declared.resolve(&ids, &mut outline.links, warnings);
             note.links = start..outline.links.len();
         }
         if outline.notes.iter().any(|note| note.relative_radius > 0.0) {
@@ -224,6 +236,9 @@ impl Note {
         for attribute in node.attributes().rev() {
             let (name, value): (&str, &str) = (attribute.name(), attribute.value());
             self.weigh(name, value);
+            if matches!(name, "d" | "points") {
+                budget.check(Limit::PathBytes, value.len())?;
+            }
             match name {
                 "style" => style = value,
                 "d" | "r" | "rx" | "ry" => {
