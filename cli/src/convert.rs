@@ -22,6 +22,7 @@ use crate::query::Query;
 use crate::report::{self, Stopwatch};
 
 const LARGE_SCENE_BYTES: usize = 4 << 20;
+const POSTER_PIXELS: u64 = 1 << 27;
 
 /// What all files of a run share.
 pub(crate) struct Converter<'a> {
@@ -75,6 +76,9 @@ impl<'a> Converter<'a> {
         let ((scene, params), warnings, images) = self.load(input, &mut stopwatch, encode).with_context(named)?;
         if scene.byte_size() > LARGE_SCENE_BYTES {
             memory::release_what_is_free();
+        }
+        if u64::from(params.width) * u64::from(params.height) > POSTER_PIXELS {
+            memory::return_large_buffers();
         }
         if !self.args.quiet {
             report::warnings(Some(input), &warnings);

@@ -20,3 +20,12 @@ pub(crate) fn keep_small_buffers() {
         unsafe { libc::mallopt(setting, bytes) };
     }
 }
+
+/// For a poster, whose threads would each keep their largest buffers.
+pub(crate) fn return_large_buffers() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: any value is sound, and `free` itself changes this setting while other threads run.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+    }
+}
