@@ -11,7 +11,7 @@ use kurbo::{
 use crate::error::{Fault, in_range, non_negative};
 
 /// Dashes, beyond a few for each segment, that a stroke may keep for all views.
-const RETAINED_DASHES: f64 = 16_384.0;
+pub(crate) const RETAINED_DASHES: f64 = 16_384.0;
 /// A stretch with more dashes than this is halved, to see if half of it is hidden.
 const DASHES_PER_STRETCH: f64 = 64.0;
 /// Steps in the table from which a curve's arc length is inverted.

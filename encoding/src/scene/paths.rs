@@ -4,7 +4,7 @@ use kurbo::{Affine, BezPath, PathEl, Point, Rect, Shape, Stroke, Vec2};
 use peniko::Fill;
 
 use super::Scene;
-use crate::dash::DashedOutline;
+use crate::dash::{DashedOutline, RETAINED_DASHES};
 use crate::error::{Fault, in_range};
 use crate::flatten::max_scale;
 use crate::gradient::Paint;
@@ -147,11 +147,13 @@ impl Scene {
             return Err(Fault::NonFinite("coordinate"));
         }
         let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
-        if self.dash_elements < MOST_DASH_ELEMENTS
-            && let Some(dashes) = dashed.retained()
-        {
-            self.dash_elements += dashes.elements().len();
-            return stroke_outline::write(streams, style, dashes.elements());
+        if self.dash_elements < MOST_DASH_ELEMENTS {
+            let dashes: Option<BezPath> = dashed.retained();
+            // Those that are cut in vain take as long.
+            self.dash_elements += dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len());
+            if let Some(dashes) = dashes {
+                return stroke_outline::write(streams, style, dashes.elements());
+            }
         }
         // The undashed stroke lends its bounds; square caps make them hold any dash's.
         let squared = Style { start_cap: POINTED, ..style };
