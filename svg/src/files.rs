@@ -50,16 +50,10 @@ pub(crate) fn find(href: &str, options: &Options) -> Result<Allowed, Warning> {
         return Err(Warning::RefusedImage { image: image() });
     }
     let base: &Path = options.resources_dir.as_deref().unwrap_or(Path::new(""));
-    let is_allowed = |path: &Path| -> bool { folders.iter().any(|folder| path.starts_with(folder)) };
-    // Neither the picture nor the warning may tell what exists elsewhere.
+    let base: PathBuf = Path::new(".").join(base);
     let real = |path: &str| -> Result<PathBuf, Warning> {
-        let path: PathBuf = Path::new(".").join(base).join(path);
-        let nearest = |path: &Path| path.ancestors().find_map(|ancestor| fs::canonicalize(ancestor).ok());
-        let is_known = |at: PathBuf| is_allowed(&at) || folders.iter().any(|folder| folder.starts_with(&at));
-        let mut turns = path.ancestors().filter(|at| at.ends_with("..") && !Path::new(".").join(base).starts_with(at));
-        let stays: bool =
-            turns.all(|turn| turn.parent().and_then(|at| fs::canonicalize(at).ok()).is_some_and(is_known));
-        if !stays || !nearest(&path).is_some_and(|nearest| is_allowed(&nearest)) {
+        let path: PathBuf = base.join(path);
+        if !stays_within(&folders, &base, &path) {
             return Err(Warning::RefusedImage { image: image() });
         }
         fs::canonicalize(path).map_err(unreadable)
@@ -68,7 +62,7 @@ pub(crate) fn find(href: &str, options: &Options) -> Result<Allowed, Warning> {
         return Err(unreadable(io::Error::other("its path is too long")));
     }
     let path: PathBuf = real(written).or_else(|_| real(&decoded))?;
-    if !is_allowed(&path) {
+    if !is_within(&folders, &path) {
         return Err(Warning::RefusedImage { image: image() });
     }
     let metadata: fs::Metadata = fs::metadata(&path).map_err(unreadable)?;
@@ -77,6 +71,19 @@ pub(crate) fn find(href: &str, options: &Options) -> Result<Allowed, Warning> {
         return Err(unreadable(io::Error::other("it is not a plain file")));
     }
     Ok(Allowed { path, length: metadata.len() })
+}
+
+fn is_within(folders: &[PathBuf], real_path: &Path) -> bool {
+    folders.iter().any(|folder| real_path.starts_with(folder))
+}
+
+/// Whether resolving `path`, which starts with `base`, depends on nothing outside `folders`. Otherwise the
+/// picture or the warning would tell what exists there.
+fn stays_within(folders: &[PathBuf], base: &Path, path: &Path) -> bool {
+    let is_known = |at: PathBuf| is_within(folders, &at) || folders.iter().any(|folder| folder.starts_with(&at));
+    let mut turns = path.ancestors().filter(|at| at.ends_with("..") && !base.starts_with(at));
+    turns.all(|turn| turn.parent().and_then(|at| fs::canonicalize(at).ok()).is_some_and(is_known))
+        && path.ancestors().find_map(|at| fs::canonicalize(at).ok()).is_some_and(|at| is_within(folders, &at))
 }
 
 /// The path in a plain path or a `file:` URL of this machine; `None` for any other URL.

@@ -41,13 +41,17 @@ pub enum Warning {
 
 impl Warning {
     pub(crate) fn missing_reference(reference: &str) -> Self {
-        Self::MissingReference { reference: reference.chars().take(120).collect() }
+        Self::MissingReference { reference: quoted(reference) }
     }
 
-    /// Quotes no more of `css` than it takes to find it.
     pub(crate) fn unsupported_css(css: &str) -> Self {
-        Self::UnsupportedCss { css: css.chars().take(120).collect() }
+        Self::UnsupportedCss { css: quoted(css) }
     }
+}
+
+/// No more of `text` than it takes to find it.
+fn quoted(text: &str) -> String {
+    text.chars().take(120).collect()
 }
 
 /// Gathers warnings, through usvg's shared references too. Each is kept once, in the order of first sight.

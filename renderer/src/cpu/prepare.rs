@@ -15,8 +15,7 @@ use super::order::{GridBox, Item, PaintOrder};
 use super::placement::Placement;
 use super::repeats::{KEPT_SHIFT, Kept, Key, Repeats};
 use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
-use crate::magnify::HostLines;
-use crate::magnify::magnify_gradient;
+use crate::magnify::{HostLines, magnify_gradient};
 use crate::offscreen::Pictures;
 use crate::{Antialias, CancelToken, Region, RenderError, RenderParams};
 

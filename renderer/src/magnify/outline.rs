@@ -110,9 +110,7 @@ impl Clipper {
         let segments = streams.segments::<true>(outline);
         match streams.styles.get(streams.outline_infos[outline as usize].style as usize) {
             Some(&style) => {
-                let view: Rect = self.transform.inverse().transform_rect_bbox(self.frame);
-                let all: Rect = streams.segments::<true>(outline).fold(view, |all, it| all.union(hull(&it.to_cubic())));
-                let distance: f64 = if view.is_finite() { all.size().to_vec2().length() } else { f64::INFINITY };
+                let distance: f64 = self.farthest_seen(style.radius.into(), streams.segments::<true>(outline));
                 self.stroke(&Pen::seen_within(style, self.scale, distance), segments);
             }
             None => segments.for_each(|segment| {
@@ -123,6 +121,16 @@ impl Clipper {
                 }
             }),
         }
+    }
+
+    /// A bound on the distance from the path to any point in view; none where it would not matter to the pen.
+    fn farthest_seen(&self, radius: f64, segments: impl Iterator<Item = Segment>) -> f64 {
+        let diagonal = |rect: Rect| -> f64 { rect.size().to_vec2().length() };
+        let view: Rect = self.transform.inverse().transform_rect_bbox(self.frame);
+        if !view.is_finite() || radius <= diagonal(view) {
+            return f64::INFINITY;
+        }
+        diagonal(segments.fold(view, |all, segment| all.union(hull(&segment.to_cubic()))))
     }
 
     fn dashes(&mut self, dashed: &DashedOutline) -> Result<(), RenderError> {

@@ -1,7 +1,7 @@
 //! The CSS that usvg cannot take as it is.
 //!
-//! usvg knows no `var()`, `:root` or `@media`, takes quadratic time to read a style sheet, and tries every rule on every
-//! element. So where a document has those or a long sheet, the cascade is run here, and usvg gets a
+//! usvg knows no `var()`, `:root` or `@media`, takes quadratic time to read a style sheet, and tries every rule
+//! on every element. So where a document has those or a long sheet, the cascade is run here, and usvg gets a
 //! copy with each element's declarations in its `style` attribute. Other documents go to usvg untouched.
 
 mod inline;

@@ -49,12 +49,14 @@ pub(super) enum Link {
 }
 
 impl Link {
-    fn read(
-        property: Property,
-        value: &str,
-        ids: &HashMap<&str, NodeId>,
-        find: impl Fn(&str) -> Option<NodeId>,
-    ) -> Self {
+    fn read(property: Property, value: &str, ids: &HashMap<&str, NodeId>, warnings: &Warnings) -> Self {
+        let find = |id: &str| -> Option<NodeId> {
+            let target: Option<NodeId> = ids.get(id).copied();
+            if target.is_none() {
+                warnings.add(Warning::missing_reference(&format!("#{id}")));
+            }
+            target
+        };
         let to = |id: &str| -> Self { find(id).map_or(Self::None, Self::To) };
         match property {
             _ if value == "inherit" => Self::Inherit,
@@ -106,14 +108,7 @@ impl<'a> Declared<'a> {
 
     pub(super) fn resolve(&self, ids: &HashMap<&str, NodeId>, links: &mut Vec<(Property, Link)>, warnings: &Warnings) {
         for &(property, value, _) in self.0.iter().flatten() {
-            let find = |id: &str| -> Option<NodeId> {
-                let target: Option<NodeId> = ids.get(id).copied();
-                if target.is_none() {
-                    warnings.add(Warning::missing_reference(&format!("#{id}")));
-                }
-                target
-            };
-            links.push((property, Link::read(property, value, ids, find)));
+            links.push((property, Link::read(property, value, ids, warnings)));
         }
     }
 }
