@@ -57,7 +57,7 @@ impl<'a> Reference<'a> {
         let scale: usize = if index == 2 { (FINE_SIDE / size[0].max(size[1]) as usize).max(4) } else { 1 };
         moment.view = Affine::scale(scale as f64) * moment.view;
         let mut runner: Box<dyn Runner> = match index {
-            1 => Box::new(Inkfold::new(self.drawing, size, Antialias::Fast, CpuRenderer::new())),
+            1 => Box::new(Inkfold::new(self.drawing, None, size, Antialias::Fast, CpuRenderer::new())),
             3 => Box::new(Resvg::new(self.drawing, size, &moment)?),
             _ => Box::new(VelloCpu::new(self.drawing, size.map(|side| side * scale as u32), 0)),
         };

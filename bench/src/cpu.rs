@@ -13,6 +13,7 @@ use crate::race::{Entrant, Runner, checked_moment, race};
 use crate::rare::Stencil;
 use crate::report::Row;
 use crate::resvg::Resvg;
+use crate::steps::{Step, steps};
 use crate::{Args, encode};
 
 pub(crate) fn suite(
@@ -24,11 +25,14 @@ pub(crate) fn suite(
     eprintln!("{cores} threads");
     for drawing in drawings {
         let drawing: Drawing = drawing?;
-        let reference = Reference::new(&drawing, args);
+        let (reference, steps) = (Reference::new(&drawing, args), steps(&drawing, args));
         for work in ["rebuild-fast-1", "rebuild-fast", "rebuild-accurate"].into_iter().filter(|work| args.does(work)) {
             let threads: NonZeroUsize = if work.ends_with('1') { NonZeroUsize::MIN } else { cores };
             let antialias: Antialias = if work.ends_with("accurate") { Antialias::Accurate } else { Antialias::Fast };
-            let inkfold = Inkfold::new(&drawing, args.size, antialias, CpuRenderer::new().with_threads(threads)?);
+            let renderer =
+                if threads == cores { CpuRenderer::new() } else { CpuRenderer::new().with_threads(threads)? };
+            let shared: Option<&[Step]> = steps.as_deref().filter(|_| threads.get() > 1);
+            let inkfold = Inkfold::new(&drawing, shared, args.size, antialias, renderer);
             let mut entrants: Vec<Entrant<'_>> = vec![("inkfold", Box::new(inkfold))];
             if antialias == Antialias::Accurate && args.includes("resvg") {
                 entrants.push(("resvg", Box::new(Resvg::new(&drawing, args.size, &checked_moment(&drawing, args))?)));
@@ -47,6 +51,8 @@ pub(crate) struct Inkfold<'a> {
     renderer: CpuRenderer,
     params: RenderParams,
     scene: Scene,
+    /// If threads share the calls.
+    steps: Option<&'a [Step]>,
     pixels: Vec<u8>,
     /// Of the last frame.
     encoding: Duration,
@@ -55,6 +61,7 @@ pub(crate) struct Inkfold<'a> {
 impl<'a> Inkfold<'a> {
     pub(crate) fn new(
         drawing: &'a Drawing,
+        steps: Option<&'a [Step]>,
         [width, height]: [u32; 2],
         antialias: Antialias,
         renderer: CpuRenderer,
@@ -62,14 +69,17 @@ impl<'a> Inkfold<'a> {
         let params: RenderParams =
             RenderParams::new(width, height).with_antialias(antialias).with_background(Color::WHITE);
         let pixels: Vec<u8> = vec![0; width as usize * height as usize * 4];
-        Self { drawing, renderer, params, scene: Scene::new(), pixels, encoding: Duration::ZERO }
+        Self { drawing, renderer, params, scene: Scene::new(), steps, pixels, encoding: Duration::ZERO }
     }
 }
 
 impl Runner for Inkfold<'_> {
     fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
         let start = Instant::now();
-        encode::inkfold(&mut self.scene, self.drawing, moment);
+        match self.steps {
+            Some(steps) => encode::inkfold_on_threads(&mut self.scene, self.drawing, steps, moment),
+            None => _ = encode::inkfold(&mut self.scene, self.drawing, moment),
+        }
         self.encoding = start.elapsed();
         Ok(self.renderer.render_into(&self.scene, &self.params.with_view(moment.view), &mut self.pixels)?)
     }

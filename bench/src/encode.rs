@@ -1,21 +1,23 @@
 //! Replays a drawing into each renderer's scene.
 
+use std::ops::Range;
+
 use inkfold::kurbo::Affine;
 use inkfold::peniko::{BlendMode, Brush, BrushRef, Fill};
 use inkfold::svg::draw_tree;
 use inkfold::{Drawn, Geometry, Handle};
+use rayon::prelude::*;
 
 use crate::drawing::{Call, Drawing, Moment};
+use crate::steps::Step;
 
 /// Returns the handles of the shuffled ranges.
 pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Moment) -> Vec<Handle> {
-    scene.reset();
+    let outlines: Vec<Geometry> = begin(scene, drawing);
     if let Some(tree) = &drawing.tree {
         draw_tree(tree, scene);
         return Vec::new();
     }
-    let outlines: Vec<Geometry> =
-        drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect();
     let mut shuffled = drawing.shuffled.iter().zip(&moment.depths).peekable();
     let mut handles: Vec<Handle> = Vec::with_capacity(drawing.shuffled.len());
     for (index, call) in drawing.calls.iter().enumerate() {
@@ -26,6 +28,28 @@ pub(crate) fn inkfold(scene: &mut inkfold::Scene, drawing: &Drawing, moment: &Mo
         }
     }
     handles
+}
+
+pub(crate) fn inkfold_on_threads(scene: &mut inkfold::Scene, drawing: &Drawing, steps: &[Step], moment: &Moment) {
+    let outlines: Vec<Geometry> = begin(scene, drawing);
+    for step in steps {
+        match step {
+            Step::Alone(call) => _ = inkfold_call(scene, &outlines, &drawing.calls[*call]),
+            Step::Shared(items) => scene.draw_each(items, |scene, item| {
+                let mut depth: Option<&f32> = items.element_offset(item).and_then(|index| moment.depths.get(index));
+                for call in &drawing.calls[item.clone()] {
+                    if let (Some(drawn), Some(&z)) = (inkfold_call(scene, &outlines, call), depth.take()) {
+                        drawn.z(z);
+                    }
+                }
+            }),
+        }
+    }
+}
+
+fn begin(scene: &mut inkfold::Scene, drawing: &Drawing) -> Vec<Geometry> {
+    scene.reset();
+    drawing.outlines.iter().map(|outline| scene.define_fill(Fill::NonZero, outline)).collect()
 }
 
 #[inline(always)]
@@ -50,6 +74,36 @@ pub(crate) fn inkfold_call<'s>(scene: &'s mut inkfold::Scene, outlines: &[Geomet
             return None;
         }
     })
+}
+
+/// Each of `fragments` takes a stretch of the items, and is then appended.
+pub(crate) fn vello_on_threads(
+    scene: &mut vello::Scene,
+    fragments: &mut [vello::Scene],
+    drawing: &Drawing,
+    steps: &[Step],
+    moment: &Moment,
+) {
+    let order: Vec<usize> = Drawing::order(moment);
+    let encode = |scene: &mut vello::Scene, items: &[Range<usize>], stretch: Range<usize>| {
+        for item in stretch.map(|index| &items[order.get(index).copied().unwrap_or(index)]) {
+            drawing.calls[item.clone()].iter().for_each(|call| vello(scene, drawing, moment.view, call));
+        }
+    };
+    let count: usize = fragments.len();
+    for step in steps {
+        match step {
+            Step::Alone(call) => vello(scene, drawing, moment.view, &drawing.calls[*call]),
+            Step::Shared(items) if items.len() < count => encode(scene, items, 0..items.len()),
+            Step::Shared(items) => {
+                fragments.par_iter_mut().enumerate().for_each(|(index, fragment)| {
+                    fragment.reset();
+                    encode(fragment, items, items.len() * index / count..items.len() * (index + 1) / count);
+                });
+                fragments.iter().for_each(|fragment| scene.append(fragment, None));
+            }
+        }
+    }
 }
 
 pub(crate) fn vello(scene: &mut vello::Scene, drawing: &Drawing, view: Affine, call: &Call) {

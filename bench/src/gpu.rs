@@ -15,6 +15,7 @@ use crate::device::Gpu;
 use crate::drawing::{Call, Drawing, Moment};
 use crate::race::{self, Entrant, Runner, checked_moment, race};
 use crate::report::Row;
+use crate::steps::{Step, steps};
 use crate::{Args, encode};
 
 /// Frames of `camera` after which memory is measured.
@@ -27,6 +28,8 @@ pub(crate) struct Setting<'a> {
     pub(crate) drawing: &'a Drawing,
     pub(crate) size: [u32; 2],
     pub(crate) rebuilds: bool,
+    /// If threads share the calls of a rebuild.
+    pub(crate) steps: Option<&'a [Step]>,
     pub(crate) antialias: Antialias,
 }
 
@@ -43,7 +46,7 @@ pub(crate) fn suite(
         let drawing: Drawing = drawing?;
         // One for each drawing, so that its memory is that drawing's alone.
         let inkfold = RefCell::new(GpuRenderer::new(&gpu.device, &gpu.queue, None)?);
-        let reference = Reference::new(&drawing, args);
+        let (reference, steps) = (Reference::new(&drawing, args), steps(&drawing, args));
         for work in ["camera-fast", "camera-accurate", "rebuild-fast", "rebuild-accurate"]
             .into_iter()
             .filter(|work| args.does(work))
@@ -54,17 +57,22 @@ pub(crate) fn suite(
                 drawing: &drawing,
                 size: args.size,
                 rebuilds: work.starts_with("rebuild"),
+                steps: steps.as_deref().filter(|_| work.starts_with("rebuild")),
                 antialias,
             };
             let mut entrants: Vec<Entrant<'_>> = vec![("inkfold", Box::new(Inkfold::new(setting, &inkfold)))];
             if let Some(renderer) = &vello {
-                entrants.push(("vello", Box::new(Vello::new(setting, renderer))));
+                entrants.extend(
+                    Vello::both_ways(setting, renderer).map(|vello| -> Entrant<'_> { ("vello", Box::new(vello)) }),
+                );
             }
             // It has only the one kind of anti-aliasing.
             if args.includes("vello_gpu") && antialias == Antialias::Fast {
                 entrants.push(("vello_gpu", Box::new(VelloGpu::new(setting))));
             }
-            race(&drawing, work, entrants, &reference, args)?.into_iter().for_each(&mut *report);
+            for same in race(&drawing, work, entrants, &reference, args)?.chunk_by(|a, b| a.renderer == b.renderer) {
+                report(Row { value: same.iter().filter_map(|row| row.value).reduce(f64::min), ..same[0].clone() });
+            }
         }
     }
     Ok(())
@@ -85,8 +93,14 @@ pub(crate) fn start_suite(
         let (reference, moment) = (Reference::new(&drawing, args), checked_moment(&drawing, args));
         for renderer in ["inkfold", "vello"].into_iter().filter(|name| args.includes(name)) {
             let gpu = Gpu::open()?;
-            let setting =
-                Setting { gpu: &gpu, drawing: &drawing, size: args.size, rebuilds: false, antialias: Antialias::Fast };
+            let setting = Setting {
+                gpu: &gpu,
+                drawing: &drawing,
+                size: args.size,
+                rebuilds: false,
+                steps: None,
+                antialias: Antialias::Fast,
+            };
             let with_target: f64 = (gpu.target(args.size, TextureUsages::STORAGE_BINDING), gpu.allocated_mib()?).1;
             let start = Instant::now();
             let (ours, theirs);
@@ -135,8 +149,9 @@ impl<'a> Inkfold<'a> {
     }
 
     fn update(&mut self, moment: &Moment) -> RenderParams {
-        match &self.handles {
-            Some(handles) if !self.setting.rebuilds => {
+        match (&self.handles, self.setting.steps) {
+            (_, Some(steps)) => encode::inkfold_on_threads(&mut self.scene, self.setting.drawing, steps, moment),
+            (Some(handles), _) if !self.setting.rebuilds => {
                 for (&handle, &z) in handles.iter().zip(&moment.depths) {
                     self.scene.edit_draw(handle).z(z);
                 }
@@ -204,13 +219,26 @@ pub(crate) struct Vello<'a> {
     setting: Setting<'a>,
     renderer: &'a RefCell<vello::Renderer>,
     target: TextureView,
-    /// Encoded once: the whole drawing, or each of its shuffled ranges.
+    /// Encoded once: the whole drawing, or each of its shuffled ranges. In a rebuild, what threads encode into.
     fragments: Vec<vello::Scene>,
     scene: vello::Scene,
 }
 
 impl<'a> Vello<'a> {
-    pub(crate) fn new(setting: Setting<'a>, renderer: &'a RefCell<vello::Renderer>) -> Self {
+    /// Threads can slow it down, so where it has them it runs without too.
+    pub(crate) fn both_ways(
+        setting: Setting<'a>,
+        renderer: &'a RefCell<vello::Renderer>,
+    ) -> impl Iterator<Item = Self> {
+        setting
+            .steps
+            .map(Some)
+            .into_iter()
+            .chain([None])
+            .map(move |steps| Self::new(Setting { steps, ..setting }, renderer))
+    }
+
+    fn new(setting: Setting<'a>, renderer: &'a RefCell<vello::Renderer>) -> Self {
         let Drawing { calls, shuffled, .. } = setting.drawing;
         let fragment = |calls: &[Call]| -> vello::Scene {
             let mut scene = vello::Scene::new();
@@ -218,7 +246,7 @@ impl<'a> Vello<'a> {
             scene
         };
         let fragments: Vec<vello::Scene> = match (setting.rebuilds, shuffled.is_empty()) {
-            (true, _) => Vec::new(),
+            (true, _) => vec![vello::Scene::new(); setting.steps.map_or(0, |_| 2 * rayon::current_num_threads())],
             (false, true) => vec![fragment(calls)],
             (false, false) => shuffled.iter().map(|range| fragment(&calls[range.clone()])).collect(),
         };
@@ -234,9 +262,11 @@ impl<'a> Vello<'a> {
 
 impl Runner for Vello<'_> {
     fn frame(&mut self, moment: &Moment) -> anyhow::Result<()> {
-        let Setting { gpu, drawing, size: [width, height], rebuilds, antialias } = self.setting;
+        let Setting { gpu, drawing, size: [width, height], rebuilds, steps, antialias } = self.setting;
         self.scene.reset();
-        if rebuilds {
+        if let Some(steps) = steps {
+            encode::vello_on_threads(&mut self.scene, &mut self.fragments, drawing, steps, moment);
+        } else if rebuilds {
             drawing.replay(moment, |call| encode::vello(&mut self.scene, drawing, moment.view, call));
         } else if drawing.shuffled.is_empty() {
             self.scene.append(&self.fragments[0], Some(moment.view));

@@ -16,6 +16,7 @@ mod rare;
 mod report;
 mod resvg;
 mod stages;
+mod steps;
 
 use std::path::{Path, PathBuf};
 
@@ -48,6 +49,9 @@ struct Args {
     /// Leaves out these peers
     #[arg(long, value_delimiter = ',')]
     without: Vec<String>,
+    /// Makes all drawing calls on one thread, for inkfold and for Vello
+    #[arg(long)]
+    plain_calls: bool,
     /// Checks that so many more of inkfold's frames have the bytes of its first
     #[arg(long, default_value_t = 0)]
     repeat: u32,

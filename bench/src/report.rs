@@ -1,6 +1,7 @@
 //! Prints the results.
 
 /// One measurement.
+#[derive(Clone)]
 pub(crate) struct Row {
     pub(crate) scene: String,
     pub(crate) real: bool,

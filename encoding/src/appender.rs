@@ -4,6 +4,8 @@
 
 use std::mem::MaybeUninit;
 
+use crate::threads::{BYTES_FOR_WORK, Threads};
+
 pub(crate) struct Appender<'a, T> {
     room: &'a mut [MaybeUninit<T>],
     /// So many elements at the start of `room` are initialized.
@@ -36,4 +38,23 @@ impl<T: Copy> Appender<'_, T> {
         // SAFETY: `push` has initialized that many.
         unsafe { self.room[..self.count].assume_init_mut() }
     }
+}
+
+/// Appends all of `sources`, on several threads if they are long. `change` gets each element with its source's index.
+pub(crate) fn concatenate<T: Copy + Send + Sync>(
+    vector: &mut Vec<T>,
+    sources: &[&[T]],
+    change: impl Fn(usize, T) -> T + Sync,
+) {
+    let count: usize = sources.iter().map(|source| source.len()).sum();
+    vector.reserve(count);
+    let mut room: &mut [MaybeUninit<T>] = vector.spare_capacity_mut();
+    let tasks = sources.iter().enumerate().map(|(index, source)| (index, *source, room.split_off_mut(..source.len())));
+    Threads::Current.map((count * size_of::<T>()) as u64 / BYTES_FOR_WORK, tasks, |(index, source, room)| {
+        for (place, element) in room.unwrap_or_default().iter_mut().zip(source) {
+            place.write(change(index, *element));
+        }
+    });
+    // SAFETY: the tasks' rooms adjoin, each is as long as its source, and `map` has run them all.
+    unsafe { vector.set_len(vector.len() + count) };
 }

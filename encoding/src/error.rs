@@ -16,6 +16,8 @@ pub enum SceneError {
     UnmatchedPop { node: usize },
     #[error("{open} clips or layers were pushed and never popped")]
     UnmatchedPush { open: usize },
+    #[error("item {item} of `draw_each` does not pop just what it pushes, or resets the scene")]
+    UnbalancedItem { item: usize },
     #[error("call {node} uses a {what} from another scene, or from before a reset")]
     ForeignHandle { node: usize, what: &'static str },
     #[error("call {node} has an image whose data does not match its size, or whose format is unknown")]
@@ -53,6 +55,28 @@ impl Fault {
             Self::BadFont => SceneError::BadFont { node },
             Self::BadGlyph(glyph) => SceneError::BadGlyph { node, glyph },
         }
+    }
+}
+
+/// The first thing that went wrong in a scene.
+#[derive(Clone, Debug)]
+pub(crate) enum Failure {
+    /// In the call that adds this node.
+    Call(Fault, usize),
+    Other(SceneError),
+}
+
+impl Failure {
+    pub(crate) fn to_error(&self) -> SceneError {
+        match self {
+            Self::Call(fault, node) => fault.at(*node),
+            Self::Other(error) => error.clone(),
+        }
+    }
+
+    /// With so many more nodes before it.
+    pub(crate) fn after(self, nodes: usize) -> Self {
+        if let Self::Call(fault, node) = self { Self::Call(fault, nodes + node) } else { self }
     }
 }
 

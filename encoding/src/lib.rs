@@ -30,6 +30,8 @@ pub mod shared;
 pub mod streams;
 pub mod stroke;
 pub mod tags;
+#[doc(hidden)]
+pub mod threads;
 
 pub use dash::DashedOutline;
 pub use drawn::{Drawn, Handle};

@@ -1,11 +1,13 @@
 //! Reads an outline's segments back from the streams.
 
+use std::ops::Range;
+
 use kurbo::{CubicBez, Point, Vec2};
 
 use crate::flatten::SHORTEST_HANDLE;
 use crate::records::{Outline, narrow, widen};
 use crate::streams::Streams;
-use crate::tags::{CLOSING_TANGENT, CUBIC, DEGREE, LINE, QUAD, START_CAP, SUBPATH_END};
+use crate::tags::{CLOSING_TANGENT, CUBIC, DEGREE, LINE, QUAD, START_CAP, SUBPATH_END, TagSum};
 
 /// One segment, in its outline's space.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +98,26 @@ impl Streams {
             streams: self,
             point: self.outline_infos[index as usize].first_point as usize,
         }
+    }
+}
+
+impl<const EXACT: bool> Segments<'_, EXACT> {
+    /// Those in `range`, and the one that follows them.
+    #[inline(always)]
+    pub fn only(self, range: Range<u32>) -> (Self, Option<Segment>) {
+        if range.start == 0 && range.end as usize >= self.tags.len() { (self, None) } else { self.cut(range) }
+    }
+
+    #[cold]
+    fn cut(self, range: Range<u32>) -> (Self, Option<Segment>) {
+        let (near, mut far): (Self, Self) = self.split_at(range.end);
+        (near.split_at(range.start).1, far.next())
+    }
+
+    fn split_at(self, count: u32) -> (Self, Self) {
+        let (near, far): (&[u8], &[u8]) = self.tags.as_slice().split_at(self.tags.len().min(count as usize));
+        let points: u32 = near.iter().fold(TagSum::default(), |sum, &tag| sum.and(tag)).points;
+        (Self { tags: near.iter(), ..self }, Self { tags: far.iter(), point: self.point + points as usize, ..self })
     }
 }
 

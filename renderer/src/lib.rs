@@ -31,7 +31,6 @@ mod pixels;
 mod png;
 mod renderer;
 mod spares;
-mod threads;
 
 pub mod cpu;
 

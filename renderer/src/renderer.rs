@@ -5,13 +5,13 @@ use std::io::Write;
 use image::RgbaImage;
 use inkfold_encoding::Scene;
 use inkfold_encoding::kurbo::Point;
+use inkfold_encoding::threads::Threads;
 
 use crate::cpu::CpuRenderer;
 #[cfg(feature = "gpu")]
 use crate::gpu::GpuRenderer;
 use crate::png::{Compressor, PngWriter, Strip, strip_rows};
 use crate::spares::Spares;
-use crate::threads::Threads;
 use crate::{CancelToken, PngOptions, Region, RenderError, RenderParams, pixels};
 
 /// The most that [`Renderer::write_png`] draws at a time, in bytes.
@@ -206,9 +206,8 @@ impl Renderer {
                 None => {
                     pixels.resize(pixels::byte_size(band)?, 0);
                     self.draw(scene, &params, &mut pixels)?;
-                    let (threads, strips) =
-                        (Threads::Current, pixels.chunks_mut(rows as usize * band.width as usize * 4));
-                    threads.share_out(threads.worth(band.area() / 64), strips, |strip| Ok(compress(strip)))?
+                    let strips = pixels.chunks_mut(rows as usize * band.width as usize * 4);
+                    Threads::Current.map(band.area() / 64, strips, compress)
                 }
             };
             strips.into_iter().try_for_each(|strip| writer.add(strip))?;

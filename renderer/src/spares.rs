@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use crate::threads::locked;
+use inkfold_encoding::threads::locked;
 
 #[derive(Debug)]
 pub(crate) struct Spares<T>(Mutex<Vec<T>>);

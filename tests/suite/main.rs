@@ -24,6 +24,7 @@ macro_rules! on_both_back_ends {
 
 mod coverage;
 mod devices;
+mod draw_each;
 mod embedding;
 mod errors;
 mod glyphs;

@@ -3,7 +3,8 @@
 use std::num::NonZeroUsize;
 
 use inkfold::cpu::{CpuRenderer, SimdLevel};
-use inkfold::kurbo::Affine;
+use inkfold::kurbo::{Affine, BezPath, Rect, Stroke};
+use inkfold::peniko::{Color, Fill, Gradient};
 use inkfold::{Antialias, Region, RenderParams, Renderer, Scene};
 use proptest::prelude::*;
 
@@ -45,6 +46,27 @@ fn the_cpu_gives_the_same_bytes_on_any_threads_and_simd_level() {
             let mut renderer = CpuRenderer::new().with_simd_level(level).with_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
             Picture::drawn(&params, |pixels| renderer.render_into(&scene, &params, pixels)).unwrap().assert_within(0, &expected);
         }
+    });
+}
+
+#[test]
+fn threads_share_a_long_path_without_a_seam() {
+    proptest!(seeded(12), |(seed: u64)| {
+        let (mut random, mut scene) = (Random::new(seed, SIDE), Scene::new());
+        let path: BezPath = (0..random.pick([400, 1500])).flat_map(|_| random.path(3)).collect();
+        let (rule, transform) = (random.pick([Fill::NonZero, Fill::EvenOdd]), random.transform());
+        let ramp = Gradient::new_linear((0.0, 0.0), (99.0, 9.0)).with_stops([Color::BLACK, Color::WHITE]);
+        scene.push_clip(Fill::EvenOdd, transform, &path);
+        scene.fill(rule, Affine::IDENTITY, &ramp, None, &path);
+        scene.pop();
+        scene.stroke(&Stroke { width: 0.02, ..random.stroke() }, transform, Color::BLACK, None, &path);
+        scene.fill(rule, Affine::IDENTITY, Color::WHITE, None, &Rect::new(0.0, 0.0, 160.0, 40.0));
+        let params = frame(seed).1;
+        let [alone, shared] = [1, 9].map(|threads| {
+            let mut renderer = CpuRenderer::new().with_threads(NonZeroUsize::new(threads).unwrap()).unwrap();
+            Picture::drawn(&params, |pixels| renderer.render_into(&scene, &params, pixels)).unwrap()
+        });
+        shared.assert_within(0, &alone);
     });
 }
 

@@ -162,7 +162,7 @@ impl Random {
         }
     }
 
-    fn add_to(&mut self, scene: &mut Scene, levels: u32) {
+    pub(crate) fn add_to(&mut self, scene: &mut Scene, levels: u32) {
         for _ in 0..self.rng.u32(2..=5) {
             let (rule, transform, z) =
                 (self.pick([Fill::NonZero, Fill::EvenOdd]), self.transform(), self.pick([0.0, 0.0, 1.0, -2.5]));

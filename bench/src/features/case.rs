@@ -17,6 +17,7 @@ use crate::drawing::{Drawing, Moment, name_of};
 use crate::program::{Job, Programs};
 use crate::report::Row;
 use crate::resvg::{Resvg, svg_text};
+use crate::steps::{Step, steps};
 use crate::{Args, cpu, gpu, race};
 
 const LIBRARY_WORKS: [&str; 3] = ["cpu-accurate", "cpu-fast", "gpu"];
@@ -150,13 +151,14 @@ impl<'a> Case<'a> {
     fn race_libraries(&mut self, Rig { args, graphics }: &Rig<'_>) -> Vec<[Row; 2]> {
         let resvg: Option<(Resvg, Opening)> = self.resvg.take();
         let Self { subject, ref drawing, size, field, .. } = *self;
+        let steps: Option<Vec<Step>> = steps(drawing, args);
         let mut entries: Vec<Entry<'_>> = Vec::new();
         for (work, antialias) in [("cpu-accurate", Antialias::Accurate), ("cpu-fast", Antialias::Fast)] {
             if subject.does(work, args) {
                 entries.push(Entry::new(
                     "inkfold",
                     work,
-                    cpu::Inkfold::new(drawing, size, antialias, CpuRenderer::new()),
+                    cpu::Inkfold::new(drawing, steps.as_deref(), size, antialias, CpuRenderer::new()),
                 ));
             }
         }
@@ -169,14 +171,21 @@ impl<'a> Case<'a> {
         }
         entries.extend(resvg.map(|(resvg, opening)| Entry::new("resvg", "cpu-accurate", resvg).opened(opening)));
         if let Some(Graphics { gpu, inkfold, vello }) = graphics.as_ref().filter(|_| subject.does("gpu", args)) {
-            let setting = gpu::Setting { gpu, drawing, size, rebuilds: true, antialias: Antialias::Accurate };
+            let setting = gpu::Setting {
+                gpu,
+                drawing,
+                size,
+                rebuilds: true,
+                steps: steps.as_deref(),
+                antialias: Antialias::Accurate,
+            };
             entries.push(Entry::new("inkfold", "gpu", gpu::Inkfold::new(setting, inkfold)));
             if drawing.real {
-                let retained = gpu::Setting { rebuilds: false, ..setting };
+                let retained = gpu::Setting { rebuilds: false, steps: None, ..setting };
                 entries.push(Entry::new("inkfold", "gpu-retained", gpu::Inkfold::new(retained, inkfold)));
             }
             if let Some(vello) = vello.as_ref().filter(|_| matches!(field, Field::All | Field::NoSvg)) {
-                entries.push(Entry::new("vello", "gpu", gpu::Vello::new(setting, vello)));
+                entries.extend(gpu::Vello::both_ways(setting, vello).map(|vello| Entry::new("vello", "gpu", vello)));
             }
         }
         self.contest(Some(size[0]), args).run(entries)

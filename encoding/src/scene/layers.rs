@@ -59,7 +59,9 @@ impl Scene {
     /// Closes the innermost clip, layer or mask.
     pub fn pop(&mut self) {
         self.add_node(|scene| {
-            let nesting: &mut Nesting = scene.nestings.get_mut(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
+            let is_own: bool = scene.host.as_ref().is_none_or(|host| host.floor != scene.open);
+            let nesting: &mut Nesting =
+                scene.nestings.get_mut(scene.open as usize).filter(|_| is_own).ok_or(Fault::UnmatchedPop)?;
             nesting.is_open = false;
             let Nesting { push, parent, .. } = *nesting;
             let (node, info) = (scene.streams.nodes[push as usize], scene.streams.node_infos[push as usize]);
@@ -79,15 +81,12 @@ impl Scene {
     fn push_blending(&mut self, mode: u32, opacity: f32, mut blending: u32) -> Drawn<'_> {
         self.add_node(|scene| {
             in_range([f64::from(opacity)], "opacity")?;
-            let parent = scene.nestings.get(scene.open as usize);
-            let in_layer: bool =
-                parent.is_some_and(|parent| scene.streams.nodes[parent.push as usize].flags & LAYER != 0);
             let mut flags: u32 = PUSH | LAYER;
             if mode != BLEND_NORMAL {
                 flags |= BLENDS;
                 blending |= mode << MODE_SHIFT;
             }
-            if !in_layer && !kept_alone(mode)[1] {
+            if !scene.is_in_layer() && !kept_alone(mode)[1] {
                 blending |= RESTORES;
             } else if mode == pack(Compose::DestIn.into()) {
                 blending |= UNCLIPS;
@@ -96,6 +95,14 @@ impl Scene {
             scene.open_group(blending | (opacity.clamp(0.0, 1.0) * 255.0 + 0.5) as u32);
             Ok(())
         })
+    }
+
+    /// Whether the innermost open group is a layer.
+    pub(super) fn is_in_layer(&self) -> bool {
+        match self.nestings.get(self.open as usize) {
+            Some(nesting) => self.streams.nodes[nesting.push as usize].flags & LAYER != 0,
+            None => self.host.as_ref().is_some_and(|host| host.is_in_layer),
+        }
     }
 
     /// One with no outline.

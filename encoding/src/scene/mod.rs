@@ -1,34 +1,48 @@
 //! The drawing calls.
 
+mod each;
 mod layers;
+mod merge;
 mod paths;
 mod pictures;
 
 use kurbo::{Affine, PathEl, Point, Shape, Stroke};
 use peniko::Fill;
 
+use self::each::Host;
 pub use self::layers::MaskKind;
 use crate::drawn::{Drawn, Handle};
-use crate::error::{Fault, SceneError, in_range};
+use crate::error::{Failure, Fault, SceneError, in_range};
 use crate::extent::Depths;
 use crate::gradient::Paint;
 use crate::instance::{Instance, Part, Placed, Slot};
 use crate::layout::MAX_PART_DEPTH;
 use crate::outline::{self, Written};
 use crate::picture::Ink;
-use crate::records::{Bounds, NONE, PUSH};
+use crate::records::{Bounds, NONE, Outline, PUSH};
 use crate::repeats::Repeats;
 use crate::stamp::{Identity, Stamp, Watch};
 use crate::streams::{NodeInfo, Streams};
 use crate::text::GlyphTable;
 
 const TOO_DEEP: Fault = Fault::TooMany("levels of parts", MAX_PART_DEPTH as u64);
+/// Past this many in a scene, dashes are cut for each view, where a limit applies.
+const MOST_DASH_ELEMENTS: usize = 1 << 24;
 
 /// An outline that was encoded once, for [`Scene::draw`] to place many times.
 #[derive(Clone, Copy, Debug)]
 pub struct Geometry {
     lineage: u64,
     written: Option<Written>,
+}
+
+impl Geometry {
+    /// Its outline, if it is among those of a scene of `lineage`. Clones share a lineage, but then go their own ways.
+    #[inline(always)]
+    fn within(self, lineage: u64, outlines: &[Outline]) -> Option<Written> {
+        let is_there = |own: &Written| outlines.get(own.index as usize).is_some_and(|it| it.bounds == own.bounds);
+        self.written.filter(|own| self.lineage == lineage && is_there(own))
+    }
 }
 
 /// How a group sits in the scene.
@@ -64,6 +78,10 @@ pub struct Scene {
     repeats: Repeats,
     /// Only its allocation matters.
     spare_path: Vec<PathEl>,
+    /// What [`draw_each`](Self::draw_each) draws into. Only their allocations matter.
+    shards: Vec<Scene>,
+    /// While it takes the items of `draw_each`.
+    host: Option<Host>,
     /// The innermost open group, or `NONE`.
     open: u32,
     depths: Depths,
@@ -75,9 +93,9 @@ pub struct Scene {
     has_filters: bool,
     crisp_edges: bool,
     clipped_miters: bool,
-    /// Path elements of the dashes that have been cut ahead of the view.
-    dash_elements: usize,
-    fault: Option<SceneError>,
+    /// Path elements of dashes that may still be cut ahead of the view.
+    dash_allowance: usize,
+    fault: Option<Failure>,
     identity: Identity,
     /// Shared with clones, on which handles stay good.
     lineage: u64,
@@ -95,6 +113,8 @@ impl Default for Scene {
             nestings: Vec::new(),
             repeats: Repeats::default(),
             spare_path: Vec::new(),
+            shards: Vec::new(),
+            host: None,
             open: NONE,
             depths: Depths::default(),
             deepest: Depths::default(),
@@ -104,7 +124,7 @@ impl Default for Scene {
             has_filters: false,
             crisp_edges: false,
             clipped_miters: false,
-            dash_elements: 0,
+            dash_allowance: MOST_DASH_ELEMENTS,
             fault: None,
             lineage: identity.number(),
             identity,
@@ -123,18 +143,19 @@ impl Scene {
 
     /// Empties the scene, and keeps its allocations.
     pub fn reset(&mut self) {
-        let Self { mut streams, mut instances, mut nestings, mut repeats, spare_path, .. } = std::mem::take(self);
+        let Self { mut streams, mut instances, mut nestings, mut repeats, spare_path, shards, .. } =
+            std::mem::take(self);
         streams.clear();
         instances.clear();
         nestings.clear();
         repeats.clear();
         (self.streams, self.instances, self.nestings) = (streams, instances, nestings);
-        (self.repeats, self.spare_path) = (repeats, spare_path);
+        (self.repeats, self.spare_path, self.shards) = (repeats, spare_path, shards);
     }
 
     /// Frees what only further drawing calls would use.
     pub(crate) fn seal(&mut self) {
-        (self.repeats, self.spare_path) = Default::default();
+        (self.repeats, self.spare_path, self.shards) = Default::default();
     }
 
     /// Fills `shape`. `brush_transform` leads from the brush's space to the shape's.
@@ -198,11 +219,10 @@ impl Scene {
         brush_transform: Option<Affine>,
     ) -> Drawn<'_> {
         self.add_node(|scene| {
-            let known = |outline: &Written| -> bool {
-                let own = scene.streams.outlines.get(outline.index as usize);
-                geometry.lineage == scene.lineage && own.is_some_and(|own| own.bounds == outline.bounds)
-            };
-            let outline: Written = geometry.written.filter(known).ok_or(Fault::ForeignHandle("geometry"))?;
+            let outline: Written = geometry
+                .within(scene.lineage, &scene.streams.outlines)
+                .or_else(|| scene.host.as_mut()?.lend(geometry, &scene.streams.outlines))
+                .ok_or(Fault::ForeignHandle("geometry"))?;
             let paint: Paint = scene.write_paint(brush.into(), &transform, brush_transform.as_ref())?;
             scene.add_outline(outline, &transform, paint)
         })
@@ -261,7 +281,10 @@ impl Scene {
     /// See [`SceneError`].
     pub fn check(&self) -> Result<(), SceneError> {
         if let Some(fault) = &self.fault {
-            return Err(fault.clone());
+            return Err(fault.to_error());
+        }
+        if let Some(fault) = self.host.as_ref().and_then(Host::fault_alone) {
+            return Err(Failure::Call(fault, self.streams.nodes.len()).to_error());
         }
         match self.depths.clips as usize + self.depths.layers as usize {
             0 => Ok(()),
@@ -383,7 +406,7 @@ impl Scene {
 
     #[cold]
     fn fail(&mut self, fault: Fault, node: usize) {
-        self.fault.get_or_insert(fault.at(node));
+        self.fault.get_or_insert(Failure::Call(fault, node));
     }
 
     #[inline(always)]

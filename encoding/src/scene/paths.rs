@@ -15,9 +15,6 @@ use crate::streams::{ExactLinear, NodeInfo, Streams};
 use crate::stroke_outline;
 use crate::tags::{PATH, STYLE, TRANSFORM};
 
-/// Past this many in a scene, dashes are cut for each view, where a limit applies.
-const MOST_DASH_ELEMENTS: usize = 1 << 24;
-
 /// How closely Béziers follow a circle or an arc, in the scene's units.
 const SHAPE_TOLERANCE: f64 = 0.01;
 
@@ -147,10 +144,11 @@ impl Scene {
             return Err(Fault::NonFinite("coordinate"));
         }
         let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
-        if self.dash_elements < MOST_DASH_ELEMENTS {
+        if self.dash_allowance > 0 {
             let dashes: Option<BezPath> = dashed.retained();
             // Those that are cut in vain take as long.
-            self.dash_elements += dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len());
+            let cost: usize = dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len());
+            self.dash_allowance = self.dash_allowance.saturating_sub(cost);
             if let Some(dashes) = dashes {
                 return stroke_outline::write(streams, style, dashes.elements());
             }

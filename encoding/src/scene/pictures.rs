@@ -8,7 +8,7 @@ use peniko::{Brush, Color, Fill, ImageBrushRef, ImageFormat};
 use super::{Scene, TOO_DEEP};
 use crate::Part;
 use crate::drawn::Drawn;
-use crate::error::{Fault, LARGEST, in_range, non_negative};
+use crate::error::{Failure, Fault, LARGEST, in_range, non_negative};
 use crate::filter::Filter;
 use crate::gradient::Paint;
 use crate::layout::MAX_PART_DEPTH;
@@ -139,7 +139,7 @@ impl Scene {
             return Err(TOO_DEEP);
         }
         self.part_depth = self.part_depth.max(part.part_depth + 1);
-        self.fault = self.fault.take().or(part.fault());
+        self.fault = self.fault.take().or(part.fault().map(Failure::Other));
         Ok(())
     }
 }

@@ -15,11 +15,11 @@ use inkfold_encoding::records::{CRISP, GRADIENT, KIND, LAYER, OPACITY, OPAQUE, P
 
 use super::BAND;
 use super::blend::{blend_all, blend_each, blend_layer, blend_masked, faded, write_rows};
+use super::boxes::GridBox;
 use super::coverage::{Accumulator, Column, CoverageSink, Lines, Origin};
 use super::layer::mix_layer;
-use super::order::GridBox;
 use super::plan::{Action, Cover, Ink, Plan, Sink, Span};
-use super::prepare::{BOXED, BandList, Entry, KEPT, Prepared};
+use super::prepare::{BOXED, BandList, Entry, KEPT, Prepared, SEQUEL};
 use super::surfaces::Gallery;
 use crate::{Antialias, Region, RenderParams};
 
@@ -81,18 +81,24 @@ impl BandPainter {
         self.plan.reset(width);
         // The depth within a group that is hidden whole.
         let mut skipping: u32 = 0;
+        let mut sequels: Vec<Lines<'_>> = Vec::new();
         for (index, stretch) in inks.0.iter().enumerate().rev() {
             let list: &BandList = &stretch.bands[band.index];
             for entry in list.entries.iter().rev() {
                 let columns: Range<usize> = columns_of(entry.bounds, origin, width);
+                if entry.flags & SEQUEL != 0 {
+                    sequels.push(lines_of(entry, list));
+                    continue;
+                }
                 if skipping > 0
                     || (entry.flags & PUSH == 0 && self.plan.hidden.next(false, columns.clone()) == columns.end)
                 {
                     skipping = skipping + u32::from(entry.flags & POP != 0) - u32::from(entry.flags & PUSH != 0);
-                    continue;
+                } else {
+                    let lines = lines_of(entry, if entry.flags & KEPT == 0 { list } else { &stretch.repeats.list });
+                    self.plan_entry(simd, origin, (index, entry), (lines, &sequels), columns, params.antialias);
                 }
-                let list: &BandList = if entry.flags & KEPT == 0 { list } else { &stretch.repeats.list };
-                self.plan_entry(simd, origin, (index, list, entry), columns, params.antialias);
+                sequels.clear();
             }
         }
 
@@ -112,7 +118,8 @@ impl BandPainter {
         &mut self,
         simd: S,
         origin: Origin,
-        (stretch, list, entry): (usize, &BandList, &Entry),
+        (stretch, entry): (usize, &Entry),
+        lines: (Lines<'_>, &[Lines<'_>]),
         columns: Range<usize>,
         antialias: Antialias,
     ) {
@@ -146,8 +153,6 @@ impl BandPainter {
         let is_clip: bool = flags & KIND == POP;
         let columns: Range<usize> = plan.hidden.trim(columns);
         let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
-        let lines =
-            Lines { from: &list.lines[entry.lines.start as usize..], count: entry.lines.len(), shift: entry.shift };
         if flags & BOX_ONLY != 0 {
             sink.even(columns.clone(), u32x8::splat(simd, 255));
         } else if antialias == Antialias::Accurate && flags & (CONVEX | CRISP) == 0 {
@@ -227,6 +232,11 @@ fn blend_shaded<S: Simd>(simd: S, colors: &mut [Column], cover: Cover, masks: &[
         }
     }
     blend_each(simd, colors, pixels);
+}
+
+#[inline(always)]
+fn lines_of<'a>(entry: &Entry, list: &'a BandList) -> Lines<'a> {
+    Lines { from: &list.lines[entry.lines.start as usize..], count: entry.lines.len(), shift: entry.shift }
 }
 
 #[inline(always)]

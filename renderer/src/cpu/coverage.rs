@@ -56,6 +56,7 @@ pub(super) struct Origin {
 }
 
 /// An entry's lines. Some may lie above or below the band.
+#[derive(Clone, Copy)]
 pub(super) struct Lines<'a> {
     /// Starts with them, and goes on to the end of a batch.
     pub(super) from: &'a [Line],
@@ -84,7 +85,7 @@ impl Accumulator {
         &mut self,
         simd: S,
         origin: Origin,
-        Lines { from: lines, count, shift }: Lines<'_>,
+        (mut lines, mut sequels): (Lines<'_>, &[Lines<'_>]),
         columns: Range<usize>,
         flags: u32,
         sink: &mut impl CoverageSink<S>,
@@ -96,25 +97,30 @@ impl Accumulator {
         if SAMPLED {
             self.samples.begin(width);
         }
-        for (lines, first) in lines.as_chunks().0.iter().zip((0..count).step_by(BATCH)) {
-            let (batch, within): (Batch, u32) = Batch::new(simd, origin, lines, shift, width);
-            let mut lanes: u32 = within & !(!0 << (count - first).min(BATCH));
-            while lanes != 0 {
-                let lane: usize = lanes.trailing_zeros() as usize % BATCH;
-                let line: &Line = &lines[lane].moved(shift);
-                lanes &= lanes - 1;
-                let touched: Range<usize> = if !SAMPLED && flags & CRISP != 0 {
-                    add_crisp(origin, line, changes)
-                } else {
-                    batch.add(simd, lane, changes)
-                };
-                if !narrow {
-                    self.touched.insert(touched.clone());
-                }
-                if SAMPLED && touched.start < width {
-                    self.samples.add_line(simd, origin, line, touched.start..touched.end.min(width));
+        loop {
+            let Lines { from, count, shift } = lines;
+            for (lines, first) in from.as_chunks().0.iter().zip((0..count).step_by(BATCH)) {
+                let (batch, within): (Batch, u32) = Batch::new(simd, origin, lines, shift, width);
+                let mut lanes: u32 = within & !(!0 << (count - first).min(BATCH));
+                while lanes != 0 {
+                    let lane: usize = lanes.trailing_zeros() as usize % BATCH;
+                    let line: &Line = &lines[lane].moved(shift);
+                    lanes &= lanes - 1;
+                    let touched: Range<usize> = if !SAMPLED && flags & CRISP != 0 {
+                        add_crisp(origin, line, changes)
+                    } else {
+                        batch.add(simd, lane, changes)
+                    };
+                    if !narrow {
+                        self.touched.insert(touched.clone());
+                    }
+                    if SAMPLED && touched.start < width {
+                        self.samples.add_line(simd, origin, line, touched.start..touched.end.min(width));
+                    }
                 }
             }
+            let Some(next) = sequels.split_off_first() else { break };
+            lines = *next;
         }
         changes[width] = Column::default();
         let mut area = i32x8::splat(simd, 0);

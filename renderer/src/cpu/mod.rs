@@ -7,6 +7,7 @@
 mod area;
 mod band;
 mod blend;
+mod boxes;
 mod coverage;
 mod gradient;
 mod layer;
@@ -30,6 +31,7 @@ pub use fearless_simd::Level as SimdLevel;
 use image::RgbaImage;
 use inkfold_encoding::Scene;
 use inkfold_encoding::layout::Layout;
+use inkfold_encoding::threads::Threads;
 
 use self::band::{Band, BandPainter};
 use self::order::PaintOrder;
@@ -40,7 +42,6 @@ pub(crate) use self::surfaces::Workshop;
 use crate::magnify::HostLines;
 use crate::offscreen::{Manner, Pictures, Surface};
 use crate::spares::Spares;
-use crate::threads::Threads;
 use crate::{CancelToken, Limits, Region, RenderError, RenderParams, pixels};
 
 /// Rows in a band, and lanes in a column.
@@ -154,7 +155,7 @@ impl CpuRenderer {
                 let mut pixels: Vec<u8> = pixels::allocate(region)?;
                 renderer.draw(scene, params, &mut pixels)?;
                 let strips = pixels.chunks_mut(rows as usize * region.width as usize * 4);
-                return threads.share_out(threads.worth(area), strips, |strip| Ok(map(strip)));
+                return Ok(threads.map(area, strips, &map));
             };
             // The threads take no more memory than the whole image would.
             let each: u64 = STRIP_THREAD_BYTES[0] + STRIP_THREAD_BYTES[1] * u64::from(region.width);
@@ -222,7 +223,7 @@ impl CpuRenderer {
             return Ok(None);
         }
         let gallery: Gallery = self.workshop.gallery(pictures?)?;
-        self.order.update(scene, &self.layout, params, false);
+        self.order.update(scene, &self.layout, params, false, &self.workshop.threads);
         let threads: usize = self.threads().worth(self.order.work());
         let count: usize = if threads == 1 { 1 } else { threads * STRETCHES_PER_THREAD };
         self.stretches.resize_with(count, Prepared::default);

@@ -1,159 +1,115 @@
 //! The nodes in paint order, each with the box that the open clips leave it.
+//!
+//! Threads go through the nodes, a *block* at a time. Only the nesting of the boxes is left to one thread.
 
-use inkfold_encoding::grid::{BOX_MARGIN, GRID};
-use inkfold_encoding::kurbo::{Affine, Rect};
-use inkfold_encoding::layout::{Layout, Run};
-use inkfold_encoding::records::{BLENDS, Bounds, GRADIENT, NONE, PICTURE, POP, PUSH, RECT, STROKE};
+use std::ops::Range;
+
+use inkfold_encoding::kurbo::Affine;
+use inkfold_encoding::layout::{Layout, MAX_NODES, Run};
+use inkfold_encoding::passes::Pair;
+use inkfold_encoding::records::{BLENDS, GRADIENT, Node, PICTURE, POP, PUSH};
+use inkfold_encoding::threads::Threads;
 use inkfold_encoding::{Scene, Streams};
 
+use super::boxes::{GridBox, group_box};
 use crate::RenderParams;
-use crate::magnify::is_upright;
 
 /// A node's fixed cost, in segments.
 const NODE_WORK: u64 = 2;
+/// So many nodes are put in order in a unit of work.
+const NODES_FOR_WORK: u64 = 16;
+/// Items in a block, so that a `u16` counts the blocks.
+const BLOCK: usize = (MAX_NODES >> u16::BITS) as usize;
+/// An outline with more segments than this may be shared between stretches.
+const LONG_OUTLINE: u64 = 1024;
+/// All segments of any outline.
+pub(super) const WHOLE: Range<u32> = 0..u32::MAX;
 
-/// A box on the grid, within the image.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct GridBox {
-    pub(super) min: [i32; 2],
-    pub(super) max: [i32; 2],
-}
-
-impl GridBox {
-    /// `rect` is in pixels, and its sides are rounded to the grid.
-    #[inline(always)]
-    pub(super) fn of(rect: Rect) -> Self {
-        let snap = |side: f64| -> i32 { (side * f64::from(GRID)).round_ties_even() as i32 };
-        Self { min: [snap(rect.x0), snap(rect.y0)], max: [snap(rect.x1), snap(rect.y1)] }
-    }
-
-    #[inline(always)]
-    pub(super) fn intersect(self, other: Self) -> Self {
-        let (a, b): (Self, Self) = (self, other);
-        Self {
-            min: [a.min[0].max(b.min[0]), a.min[1].max(b.min[1])],
-            max: [a.max[0].min(b.max[0]), a.max[1].min(b.max[1])],
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn is_empty(self) -> bool {
-        self.min[0] >= self.max[0] || self.min[1] >= self.max[1]
-    }
-}
-
-/// A node's own box, and whether that box is all there is to its coverage. `transform` takes its
-/// outline to pixels.
-#[inline(always)]
-pub(super) fn own_box(streams: &Streams, node: usize, transform: Affine) -> (GridBox, bool) {
-    let (outline, flags): (u32, u32) = (streams.nodes[node].outline, streams.nodes[node].flags);
-    let bounds: Bounds = streams.outlines[outline as usize].bounds;
-    if bounds.is_empty() {
-        return (GridBox::default(), false);
-    }
-    if flags & RECT != 0 && is_upright(transform) {
-        let mut corners = streams.segments::<true>(outline).map(|side| transform * side.points[0]);
-        if let (Some(near), Some(far)) = (corners.next(), corners.nth(1)) {
-            return (GridBox::of(Rect::from_points(near, far)), true);
-        }
-    }
-    let rect: Rect = bounds.under(transform);
-    // Bounds are `f32`, and a deep zoom shows their rounding.
-    let margin: f64 =
-        if flags & STROKE != 0 { f64::from(BOX_MARGIN) } else { 0.0 } + (rect.width() + rect.height()) * 2e-7;
-    (GridBox::of(rect.inflate(margin, margin).expand()), false)
-}
-
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Item {
     pub(super) run: u32,
     /// In the run's part.
     pub(super) node: u32,
-    /// The index of the box around it; for a push or pop, with the group's own.
-    pub(super) clip: u32,
-    /// The work of all items before it.
+    /// The work of the items before it in its block.
     work: u32,
+    block: u16,
+    /// Among its block's.
+    clip: u16,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct PaintOrder {
-    items: Vec<Item>,
-    pub(super) clips: Vec<GridBox>,
+struct Block {
+    /// What the open groups leave, at its start and after each push or pop. A push's begins as its group's own box.
+    clips: Vec<(GridBox, Change)>,
     work: u64,
+    work_before: u64,
     /// The union of the nodes' flags.
     flags: u32,
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Change {
+    None,
+    Push,
+    Pop,
+}
+
+/// A place in the paint order.
+#[derive(Clone, Copy)]
+struct Cut {
+    item: usize,
+    segment: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct PaintOrder {
+    pub(super) items: Vec<Item>,
+    blocks: Vec<Block>,
+    work: u64,
+    flags: u32,
+}
+
 impl PaintOrder {
-    /// For `picking`, a transparent layer keeps its box.
-    pub(super) fn update(&mut self, scene: &Scene, layout: &Layout, params: &RenderParams, picking: bool) {
-        self.items.clear();
-        self.clips.clear();
-        self.clips.push(GridBox::of(params.whole().to_rect()));
-        if params.view.determinant() != 0.0 {
-            for (run, Run { nodes, .. }) in (0..).zip(&layout.runs) {
-                self.items.extend(nodes.clone().map(|node| Item { run, node, clip: 0, work: 0 }));
-            }
-            self.apply_depths(layout);
-        }
-        let (mut open, mut innermost): (Vec<u32>, u32) = (Vec::new(), 0);
+    pub(super) fn update(
+        &mut self,
+        scene: &Scene,
+        layout: &Layout,
+        params: &RenderParams,
+        picking: bool,
+        threads: &Threads,
+    ) {
+        let count: usize = if params.view.determinant() == 0.0 { 0 } else { layout.nodes as usize };
+        self.items.resize(count, Item::default());
+        self.blocks.resize_with(count.div_ceil(BLOCK), Block::default);
+        let by_depth: Vec<u32> = sorted_by_depth(layout);
+        let tasks = self.blocks.iter_mut().zip(self.items.chunks_mut(BLOCK)).enumerate();
+        threads.map(count as u64 / NODES_FOR_WORK, tasks, |(index, (block, items))| {
+            let nodes = (index * BLOCK..).map(|place| by_depth.get(place).copied().unwrap_or(place as u32));
+            block.fill(index as u16, items.iter_mut().zip(nodes), (scene, layout), params.view, picking);
+        });
+
+        let (mut around, mut innermost): (Vec<GridBox>, GridBox) = (Vec::new(), GridBox::of(params.whole().to_rect()));
         (self.work, self.flags) = (0, 0);
-        for item in &mut self.items {
-            let run: &Run = &layout.runs[item.run as usize];
-            let streams: &Streams = layout.part(scene, run.part).streams();
-            let node = &streams.nodes[item.node as usize];
-            self.flags |= node.flags;
-            if node.flags & PUSH != 0 {
-                let outer: Affine = params.view * run.transform;
-                let content: Bounds = streams.groups[node.paint as usize].content;
-                let margin = f64::from(BOX_MARGIN);
-                let shows: bool = !content.is_empty() && (picking || streams.groups[node.paint as usize].blending > 0);
-                let mut own: GridBox = if shows {
-                    GridBox::of(content.under(outer).inflate(margin, margin).expand())
-                } else {
-                    GridBox::default()
-                };
-                if node.outline != NONE {
-                    own = own.intersect(
-                        own_box(streams, item.node as usize, outer * streams.node_transform(item.node as usize)).0,
-                    );
+        for block in &mut self.blocks {
+            (block.work_before, self.work, self.flags) = (self.work, self.work + block.work, self.flags | block.flags);
+            for (clip, change) in &mut block.clips {
+                match change {
+                    Change::None => {}
+                    Change::Push => {
+                        around.push(innermost);
+                        innermost = innermost.intersect(*clip);
+                    }
+                    Change::Pop => innermost = around.pop().unwrap_or(innermost),
                 }
-                self.clips.push(own.intersect(self.clips[innermost as usize]));
-                open.push(std::mem::replace(&mut innermost, self.clips.len() as u32 - 1));
+                *clip = innermost;
             }
-            (item.clip, item.work) = (innermost, self.work.min(u32::MAX.into()) as u32);
-            if node.flags & POP != 0 {
-                innermost = open.pop().unwrap_or(0);
-            }
-            self.work += NODE_WORK
-                + streams.outlines.get(node.outline as usize).map_or(0, |outline| u64::from(outline.tag_count));
         }
     }
 
-    /// Moves each node by the sum of the moves of the blocks around it, as `order.wgsl` does.
-    fn apply_depths(&mut self, layout: &Layout) {
-        if layout.blocks.is_empty() {
-            return;
-        }
-        let mut keys = layout.keys.clone();
-        let mut moves: Vec<u32> = vec![0; self.items.len() + 1];
-        let mut sorted_before: u32 = 0;
-        let family = |key: &inkfold_encoding::passes::Pair| -> u32 { layout.blocks[key.value as usize].family };
-        for siblings in keys.chunk_by_mut(|a, b| family(a) == family(b)) {
-            siblings.sort_by(|a, b| a.key.total_cmp(&b.key));
-            for block in siblings.iter().map(|key| layout.blocks[key.value as usize]) {
-                let distance: u32 = sorted_before.wrapping_sub(block.before);
-                for (at, change) in [(block.first, distance), (block.first + block.size, distance.wrapping_neg())] {
-                    moves[at as usize] = moves[at as usize].wrapping_add(change);
-                }
-                sorted_before = sorted_before.wrapping_add(block.size);
-            }
-        }
-        let mut distance: u32 = 0;
-        for (index, (item, change)) in (0_u32..).zip(self.items.clone().into_iter().zip(moves)) {
-            distance = distance.wrapping_add(change);
-            self.items[index.wrapping_add(distance) as usize] = item;
-        }
+    /// The box around `item`; for a push or pop, with the group's own.
+    #[inline(always)]
+    pub(super) fn clip(&self, item: &Item) -> GridBox {
+        self.blocks[usize::from(item.block)].clips[usize::from(item.clip)].0
     }
 
     /// In segments.
@@ -166,11 +122,103 @@ impl PaintOrder {
         if self.flags & (GRADIENT | PICTURE | BLENDS) == 0 { 512 } else { 64 }
     }
 
-    /// One of `count` stretches of about equal work.
-    pub(super) fn stretch(&self, index: usize, count: usize) -> &[Item] {
-        let start = |index: usize| -> usize {
-            self.items.partition_point(|item| u64::from(item.work) * (count as u64) < self.work * index as u64)
+    /// One of `count` stretches of about equal work, as items and which of their segments.
+    pub(super) fn stretch(&self, index: usize, count: usize) -> [(&[Item], Range<u32>); 3] {
+        let [from, to]: [Cut; 2] = [index, index + 1].map(|index| self.cut(self.work * index as u64 / count as u64));
+        let some = |item: usize, segments: Range<u32>, is_cut: bool| -> (&[Item], Range<u32>) {
+            (&self.items[item..][..usize::from(is_cut && !segments.is_empty())], segments)
         };
-        &self.items[start(index)..start(index + 1)]
+        let first_whole: usize = (from.item + usize::from(from.segment > 0)).min(to.item);
+        [
+            some(from.item, from.segment..WHOLE.end, from.segment > 0 && from.item < to.item),
+            (&self.items[first_whole..to.item], WHOLE),
+            some(to.item, if from.item == to.item { from.segment } else { 0 }..to.segment, true),
+        ]
     }
+
+    /// About where so much `work` is done.
+    fn cut(&self, work: u64) -> Cut {
+        let before = |item: &Item| -> u64 { self.blocks[usize::from(item.block)].work_before + u64::from(item.work) };
+        let next: usize = self.items.partition_point(|item| before(item) < work);
+        let end: u64 = self.items.get(next).map_or(self.work, before);
+        match self.items[..next].last().map(before) {
+            Some(start) if end - start > LONG_OUTLINE && work + NODE_WORK < end => {
+                Cut { item: next - 1, segment: (work - start).min(i32::MAX as u64) as u32 }
+            }
+            _ => Cut { item: next, segment: 0 },
+        }
+    }
+}
+
+impl Block {
+    /// Each of `items` comes with its node's index in the whole scene.
+    fn fill<'a>(
+        &mut self,
+        block: u16,
+        items: impl Iterator<Item = (&'a mut Item, u32)>,
+        (scene, layout): (&Scene, &Layout),
+        view: Affine,
+        picking: bool,
+    ) {
+        let mut clips: Vec<(GridBox, Change)> = std::mem::take(&mut self.clips);
+        clips.clear();
+        clips.push((GridBox::default(), Change::None));
+        let (mut work, mut all_flags): (u64, u32) = (0, 0);
+        let open = |index: usize| -> (u32, &Run, &Streams) {
+            (index as u32, &layout.runs[index], layout.part(scene, layout.runs[index].part).streams())
+        };
+        let (mut run_index, mut run, mut streams) = open(0);
+        for (item, expanded) in items {
+            if expanded.wrapping_sub(run.first) >= run.nodes.end - run.nodes.start {
+                (run_index, run, streams) = open(layout.run_of(expanded));
+            }
+            let node: u32 = run.nodes.start + (expanded - run.first);
+            let Node { flags, outline, .. } = streams.nodes[node as usize];
+            if flags & PUSH != 0 {
+                clips.push((group_box(streams, node as usize, view * run.transform, picking), Change::Push));
+            }
+            *item = Item {
+                run: run_index,
+                node,
+                work: work.min(u32::MAX.into()) as u32,
+                block,
+                clip: clips.len() as u16 - 1,
+            };
+            if flags & POP != 0 {
+                clips.push((GridBox::default(), Change::Pop));
+            }
+            all_flags |= flags;
+            work +=
+                NODE_WORK + streams.outlines.get(outline as usize).map_or(0, |outline| u64::from(outline.tag_count));
+        }
+        *self = Self { clips, work, work_before: 0, flags: all_flags };
+    }
+}
+
+/// The nodes in paint order, or none if that is the order of submission. Each moves by the sum of the moves of
+/// the depth blocks around it, as in `order.wgsl`.
+fn sorted_by_depth(layout: &Layout) -> Vec<u32> {
+    if layout.blocks.is_empty() {
+        return Vec::new();
+    }
+    let mut keys: Vec<Pair> = layout.keys.clone();
+    let mut moves: Vec<u32> = vec![0; layout.nodes as usize + 1];
+    let mut sorted_before: u32 = 0;
+    let family = |key: &Pair| -> u32 { layout.blocks[key.value as usize].family };
+    for siblings in keys.chunk_by_mut(|a, b| family(a) == family(b)) {
+        siblings.sort_by(|a, b| a.key.total_cmp(&b.key));
+        for block in siblings.iter().map(|key| layout.blocks[key.value as usize]) {
+            let distance: u32 = sorted_before.wrapping_sub(block.before);
+            for (at, change) in [(block.first, distance), (block.first + block.size, distance.wrapping_neg())] {
+                moves[at as usize] = moves[at as usize].wrapping_add(change);
+            }
+            sorted_before = sorted_before.wrapping_add(block.size);
+        }
+    }
+    let (mut sorted, mut distance): (Vec<u32>, u32) = (vec![0; layout.nodes as usize], 0);
+    for (node, change) in (0..layout.nodes).zip(moves) {
+        distance = distance.wrapping_add(change);
+        sorted[node.wrapping_add(distance) as usize] = node;
+    }
+    sorted
 }

@@ -7,7 +7,7 @@ use inkfold_encoding::passes::BOX_ONLY;
 use inkfold_encoding::records::{DRAW, EVEN_ODD, KIND, NONE, POP, PUSH};
 
 use super::CpuRenderer;
-use super::order::GridBox;
+use super::boxes::GridBox;
 use super::placement::Placement;
 use super::prepare::{BandList, Sources};
 use super::trace::{GridTransform, Line, Tracer};
@@ -59,14 +59,14 @@ impl CpuRenderer {
     ) -> Result<Vec<Option<u32>>, RenderError> {
         let region = params.checked_region()?;
         self.layout(scene, &params.limits)?;
-        let Self { layout, order, pick_index, .. } = self;
+        let Self { layout, order, pick_index, workshop, .. } = self;
         let index: &mut PickIndex = pick_index.get_or_insert_with(|| PickIndex {
             ids: picked_ids(scene, layout),
             params: None,
             candidates: Vec::new(),
         });
         if index.params != Some(*params) {
-            order.update(scene, layout, params, true);
+            order.update(scene, layout, params, true, &workshop.threads);
             let pictures: Pictures = Pictures::plan(scene, layout, params, Manner::default())?;
             index
                 .list(Sources { scene, layout, order, pictures: &pictures, host_lines: &HostLines::default() }, params);
@@ -86,10 +86,10 @@ impl CpuRenderer {
 impl PickIndex {
     fn list(&mut self, sources: Sources<'_>, params: &RenderParams) {
         self.candidates.clear();
-        for items in sources.order.stretch(0, 1).chunk_by(|a, b| a.run == b.run).rev() {
+        for items in sources.order.items.chunk_by(|a, b| a.run == b.run).rev() {
             let placement = Placement::new(sources, items[0].run, params.view);
             self.candidates.extend(items.iter().rev().filter_map(|item| {
-                let (node, clip): (usize, GridBox) = (item.node as usize, sources.order.clips[item.clip as usize]);
+                let (node, clip): (usize, GridBox) = (item.node as usize, sources.order.clip(item));
                 let (kind, id): (u32, u32) =
                     (placement.streams.nodes[node].flags & KIND, self.ids[placement.expanded(node) as usize]);
                 let counts: bool = id != NONE || matches!(kind, PUSH | POP);

@@ -1,11 +1,14 @@
 //! The nodes of one run under a view: their boxes and their lines.
 
+use std::ops::Range;
+
 use inkfold_encoding::Streams;
 use inkfold_encoding::kurbo::Affine;
 use inkfold_encoding::layout::Run;
 use inkfold_encoding::records::{NONE, Node, PICTURE, STROKE};
 
-use super::order::{GridBox, own_box};
+use super::boxes::{GridBox, own_box};
+use super::order::WHOLE;
 use super::prepare::Sources;
 use super::trace::Tracer;
 use crate::magnify::{HostLines, Lens, Magnified, Strain, magnify};
@@ -19,6 +22,8 @@ pub(super) struct Placement<'a> {
     pub(super) part: u32,
     /// From the part to pixels.
     pub(super) outer: Affine,
+    /// Those of each outline that are traced, unless it is prepared on the host.
+    pub(super) segments: Range<u32>,
     outer_scale: f64,
     lenses: [Lens; 2],
     pictures: &'a Pictures,
@@ -39,11 +44,16 @@ impl<'a> Placement<'a> {
             streams: layout.part(scene, run.part).streams(),
             part: run.part,
             outer,
+            segments: WHOLE,
             outer_scale: Lens::of_placement(outer).scale,
             lenses: [Lens::of_placement(run.transform), Lens::of_view(view)],
             pictures,
             shift: run.first.wrapping_sub(run.nodes.start),
         }
+    }
+
+    pub(super) fn with_segments(self, segments: Range<u32>) -> Self {
+        Self { segments, ..self }
     }
 
     /// The index of `node` in the whole scene.
@@ -97,9 +107,9 @@ impl<'a> Placement<'a> {
             let own: Affine = streams.exact_transforms[streams.node_infos[node].transform as usize].affine;
             let scale: f64 =
                 if own == Affine::IDENTITY { self.outer_scale } else { Lens::of_placement(self.outer * own).scale };
-            tracer.stroke(streams, outline, style, scale);
+            tracer.stroke(streams.segments(outline).only(self.segments.clone()), style, scale);
         } else {
-            tracer.fill(streams, outline);
+            tracer.fill(streams.segments(outline).only(self.segments.clone()).0);
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use fearless_simd::{i32x8, u32x8};
 use inkfold_encoding::grid::{GRID, GRID_BITS};
 
 use super::blend::product;
+use super::boxes::GridBox;
 use super::coverage::{Column, CoverageSink, Origin};
-use super::order::GridBox;
 use super::runs::Columns;
 
 /// The coverage of neighbouring columns.

@@ -10,8 +10,9 @@ use inkfold_encoding::records::{CRISP, DRAW, GRADIENT, KIND, LAYER, Node, ONE_SU
 use inkfold_encoding::{Scene, Streams};
 
 use super::area::BATCH;
+use super::boxes::GridBox;
 use super::gradient::Brush;
-use super::order::{GridBox, Item, PaintOrder};
+use super::order::{Item, PaintOrder, WHOLE};
 use super::placement::Placement;
 use super::repeats::{KEPT_SHIFT, Kept, Key, Repeats};
 use super::trace::{BAND_GRID_BITS, GridTransform, Line, Tracer, is_convex};
@@ -26,6 +27,8 @@ pub(super) const BOXED: u32 = 1 << 12;
 const UNCANCELLED: usize = 256;
 /// In an entry's flags: its lines are the whole of an outline that is repeated.
 pub(super) const KEPT: u32 = 1 << 30;
+/// In an entry's flags: it only has more lines for the entry before it, which an earlier stretch began.
+pub(super) const SEQUEL: u32 = 1 << 29;
 
 /// A node in one band.
 #[derive(Clone, Debug)]
@@ -73,7 +76,7 @@ impl Prepared {
         &mut self,
         level: Level,
         sources: Sources<'_>,
-        items: &[Item],
+        stretch: [(&[Item], Range<u32>); 3],
         params: &RenderParams,
         region: Region,
         cancel: &CancelToken,
@@ -86,11 +89,13 @@ impl Prepared {
             band.claimed = 0;
         }
         self.brushes.clear();
-        self.repeats.reset(items.len());
-        for items in items.chunk_by(|a, b| a.run == b.run).flat_map(|items| items.chunks(UNCANCELLED)) {
-            cancel.check()?;
-            let placement = Placement::new(sources, items[0].run, params.view);
-            fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
+        self.repeats.reset(stretch.iter().map(|(items, _)| items.len()).sum());
+        for (items, segments) in stretch {
+            for items in items.chunk_by(|a, b| a.run == b.run).flat_map(|items| items.chunks(UNCANCELLED)) {
+                cancel.check()?;
+                let placement = Placement::new(sources, items[0].run, params.view).with_segments(segments.clone());
+                fearless_simd::dispatch!(level, _ => self.add_nodes(&placement, items, sources.order, region, params))?;
+            }
         }
         for band in self.bands.iter_mut().chain([&mut self.repeats.list]).filter(|band| !band.lines.is_empty()) {
             band.lines.extend([Line::PADDING; BATCH - 1]);
@@ -108,7 +113,7 @@ impl Prepared {
         params: &RenderParams,
     ) -> Result<(), RenderError> {
         for item in items {
-            self.add_node(placement, item.node as usize, order.clips[item.clip as usize], region, params)?;
+            self.add_node(placement, item.node as usize, order.clip(item), region, params)?;
         }
         Ok(())
     }
@@ -135,7 +140,13 @@ impl Prepared {
             return Ok(());
         }
         let on_host: bool = placement.needs_host(index);
-        if flags & LAYER != 0 {
+        let is_whole: bool = placement.segments == WHOLE;
+        if placement.segments.start > 0 {
+            if on_host || box_only || flags & PUSH != 0 {
+                return Ok(());
+            }
+            flags |= SEQUEL;
+        } else if flags & LAYER != 0 {
             paint = streams.groups[paint as usize].blending;
         } else if flags & GRADIENT != 0 {
             let local = on_host.then(|| magnify_gradient(streams, index, placement.outer, params.whole().to_rect()));
@@ -159,7 +170,7 @@ impl Prepared {
                 params.antialias == Antialias::Accurate && !on_host && flags & (ONE_SUBPATH | STROKE) == ONE_SUBPATH;
             let is_exact: bool = on_host || flags & CRISP != 0;
             let to_grid = if is_exact { GridTransform::exact(transform) } else { GridTransform::new(transform) };
-            let key: Option<Key> = Key::new(placement.part, outline, &to_grid, own).filter(|_| !is_exact);
+            let key: Option<Key> = Key::new(placement.part, outline, &to_grid, own).filter(|_| is_whole && !is_exact);
             let mut repeat: Option<(&mut Option<Kept>, &mut BandList)> = key.and_then(|key| self.repeats.find(key));
             if repeat.as_ref().is_none_or(|(kept, _)| kept.is_none()) {
                 let start: usize = repeat.as_ref().map_or(0, |(_, list)| list.lines.len());
@@ -184,7 +195,7 @@ impl Prepared {
         }
         for band in bands {
             let lines: Range<u32> = std::mem::replace(&mut band.claimed, band.lines.len() as u32)..band.claimed;
-            if !lines.is_empty() || flags & (KIND | BOX_ONLY) != 0 {
+            if !lines.is_empty() || flags & (KIND | BOX_ONLY) != 0 || !is_whole {
                 band.entries.push(Entry { bounds, paint, flags, lines, shift: [0; 2] });
             }
         }

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use inkfold_encoding::grid::GRID;
 
-use super::order::GridBox;
+use super::boxes::GridBox;
 use super::prepare::BandList;
 use super::trace::GridTransform;
 

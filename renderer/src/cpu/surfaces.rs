@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use fearless_simd::Level;
 use inkfold_encoding::records::SHADOW;
+use inkfold_encoding::threads::{Threads, locked};
 
 use super::CpuRenderer;
 use super::picture::Shader;
 use crate::filter::{self, Pixmap};
 use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
-use crate::threads::{Threads, locked};
 use crate::{CancelToken, Region, RenderError};
 
 /// Surfaces that nest deeper are made one after another. A thread that waits takes on other threads'
@@ -70,7 +70,7 @@ impl Workshop {
             Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
             Surface::Image(excerpt) => {
                 let known: Option<Arc<Pixmap>> = self.images().get(&excerpt.key);
-                let texels: Arc<Pixmap> = known.map_or_else(|| excerpt.texels(&self.threads).map(Arc::new), Ok)?;
+                let texels: Arc<Pixmap> = known.unwrap_or_else(|| excerpt.texels(&self.threads).into());
                 self.images().insert(excerpt.key, texels.clone());
                 texels
             }

@@ -5,11 +5,12 @@ use inkfold_encoding::flatten::{Curve, LineSink, fill_curve, hull};
 use inkfold_encoding::grid::{CONVEX_SLACK, GRID, GRID_BITS, MOST_CONVEX_POINTS};
 use inkfold_encoding::kurbo::{Affine, CubicBez, Point, Rect, Vec2};
 use inkfold_encoding::records::{Style, narrow};
+use inkfold_encoding::segments::{Segment, Segments};
 use inkfold_encoding::stroke::{Bar, Pen};
 use inkfold_encoding::tags::{GENTLE, SUBPATH_END};
 
 use super::BAND;
-use super::order::GridBox;
+use super::boxes::GridBox;
 use super::prepare::BandList;
 
 pub(super) const BAND_GRID_BITS: u32 = GRID_BITS + BAND.ilog2();
@@ -145,9 +146,9 @@ impl<'a> Tracer<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn fill(&mut self, streams: &Streams, outline: u32) {
+    pub(super) fn fill(&mut self, segments: Segments<'_, true>) {
         let mut start: Option<Point> = None;
-        for segment in streams.segments::<true>(outline) {
+        for segment in segments {
             let from: Point = start.unwrap_or_else(|| self.to_grid * segment.points[0]);
             let to: Point = self.to_grid * segment.points[3];
             start = (segment.tag & SUBPATH_END == 0).then_some(to);
@@ -164,10 +165,15 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// The last of `segments` joins the one `beyond` them.
     #[inline(always)]
-    pub(super) fn stroke(&mut self, streams: &Streams, outline: u32, style: Style, scale: f64) {
+    pub(super) fn stroke(
+        &mut self,
+        (mut segments, beyond): (Segments<'_, false>, Option<Segment>),
+        style: Style,
+        scale: f64,
+    ) {
         let pen = Pen::new(style, scale);
-        let mut segments = streams.segments::<false>(outline);
         let mut upcoming = segments.next();
         let mut bar: Option<Bar<[i32; 2]>> = None;
         while let Some(segment) = std::mem::replace(&mut upcoming, segments.next()) {
@@ -179,7 +185,7 @@ impl<'a> Tracer<'a> {
             bar = pen.segment(
                 &segment,
                 from,
-                upcoming.as_ref(),
+                upcoming.as_ref().or(beyond.as_ref()),
                 self,
                 #[inline(always)]
                 |bezier, from, to, tracer| {

@@ -2,12 +2,13 @@
 
 use fearless_simd::{Level, Simd};
 
+use inkfold_encoding::threads::Threads;
+
 use super::op::Op;
 use super::plan::{FilterPlan, Step};
 use super::rect::PixelRect;
 use super::surface::{Band, Pixmap, Reader};
 use super::{pointwise, spatial};
-use crate::threads::Threads;
 use crate::{CancelToken, RenderError};
 
 /// Rows in a band: enough that a blur spends little on the rows around it.

@@ -10,7 +10,7 @@ use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::passes::{BATCH_STEPS, DENSE_RUN, ENTRY_STEPS, LIST_STEPS, PAINT_GROUP_SIZE, SEGMENT_STEPS};
 use inkfold_encoding::records::{BLENDS, Bounds, DRAW, GRADIENT, KIND, NONE, RECT, ROUND, STROKE, Style};
 use inkfold_encoding::streams::OutlineInfo;
-use rayon::prelude::*;
+use inkfold_encoding::threads::Threads;
 
 use crate::magnify::{Lens, Strain, is_upright};
 
@@ -18,8 +18,8 @@ use crate::magnify::{Lens, Strain, is_upright};
 pub(super) const BOX_SLACK: f64 = 1.5;
 /// Nodes that one thread sums at a time.
 const NODES_PER_TASK: usize = 1024;
-/// Fewer are summed before other threads would wake.
-const NODES_FOR_THREADS: usize = 8192;
+/// So many are summed in a unit of work.
+const NODES_FOR_WORK: u64 = 8;
 
 /// A number of lines: `fixed + root × √scale`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -126,11 +126,7 @@ impl Load {
             sum
         };
         let firsts = (0..streams.nodes.len()).step_by(NODES_PER_TASK);
-        let sums: Vec<Self> = if streams.nodes.len() < NODES_FOR_THREADS {
-            firsts.map(task).collect()
-        } else {
-            firsts.collect::<Vec<usize>>().into_par_iter().map(task).collect()
-        };
+        let sums: Vec<Self> = Threads::Current.map(streams.nodes.len() as u64 / NODES_FOR_WORK, firsts, task);
         sums.iter().fold(Self::default(), |mut sum, other| {
             sum.add(other);
             sum

@@ -79,7 +79,7 @@ impl GpuRenderer {
             match (surface, job) {
                 (Surface::Image(excerpt), _) if excerpt.image.data.is_empty() => intakes.push((excerpt, first)),
                 (Surface::Image(excerpt), _) => {
-                    uploads.push((range.start, excerpt.texels(&self.workshop.threads)?.into()))
+                    uploads.push((range.start, excerpt.texels(&self.workshop.threads).into()))
                 }
                 (Surface::Drawn(pass), _) => passes.push((pass, first)),
                 (Surface::Filtered(_, sources), Some(mut job)) => {

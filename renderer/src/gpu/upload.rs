@@ -10,7 +10,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use inkfold_encoding::kurbo::Point;
 use inkfold_encoding::records::narrow;
-use rayon::prelude::*;
+use inkfold_encoding::threads::{BYTES_FOR_WORK, Threads};
 use wgpu::{Buffer, CommandEncoder, Device};
 
 use crate::RenderError;
@@ -22,8 +22,6 @@ const LARGEST: u64 = 1 << 26;
 const LONGEST_IDLE: u32 = 16;
 /// One thread cannot saturate the bus, so longer copies are shared out in pieces of this size.
 const COPY_PIECE: usize = 1 << 16;
-/// Fewer pieces than these are copied before other threads would wake.
-const PIECES_FOR_THREADS: usize = 32;
 
 /// Data on its way to a buffer.
 pub(super) struct Write<'a> {
@@ -153,15 +151,14 @@ impl Uploader {
         for (.., data) in pieces {
             let (to, after) = rest.split_at(data.size());
             rest = after;
-            if data.size() == COPY_PIECE && size as usize > PIECES_FOR_THREADS * COPY_PIECE {
+            if data.size() == COPY_PIECE {
                 whole.extend(to.into_chunks().0.into_iter().zip([data]));
             } else {
                 data.copy_to(to);
             }
         }
-        if !whole.is_empty() {
-            whole.into_par_iter().with_min_len(2).for_each(|(to, data)| data.copy_to(to.into()));
-        }
+        Threads::Current
+            .map((whole.len() * COPY_PIECE) as u64 / BYTES_FOR_WORK, whole, |(to, data)| data.copy_to(to.into()));
         drop(mapped);
         staging.unmap();
 

@@ -6,11 +6,11 @@
 use inkfold_encoding::kurbo::{Affine, Rect};
 use inkfold_encoding::peniko::{Extend, ImageAlphaType, ImageBrush, ImageData, ImageFormat, ImageQuality};
 use inkfold_encoding::records::{MITCHELL, NEAREST, PAD, REFLECT, REPEAT, Sampler, TENT};
+use inkfold_encoding::threads::Threads;
 
 use super::{Planner, Shared, Sighting, Surface, opacity_of};
 use crate::RenderError;
 use crate::filter::{PixelRect, Pixmap};
-use crate::threads::Threads;
 
 /// Of an image with more texels than this, only what is in view is kept.
 const MOST_WHOLE: u64 = 1 << 22;
@@ -97,7 +97,7 @@ impl Planner<'_> {
 
 impl Excerpt {
     /// Each texel is the mean of the image over its area.
-    pub(crate) fn texels(&self, threads: &Threads) -> Result<Pixmap, RenderError> {
+    pub(crate) fn texels(&self, threads: &Threads) -> Pixmap {
         let (ExcerptKey { size, rect, .. }, image): (ExcerptKey, &ImageData) = (self.key, &self.image);
         let pixels: &[[u8; 4]] = image.data.data().as_chunks().0;
         let row = |y: usize| -> &[[u8; 4]] { &pixels[y * image.width as usize..][..image.width as usize] };
@@ -119,17 +119,12 @@ impl Excerpt {
             }
         };
         let mut pixmap = Pixmap::new(rect.width(), rect.height());
-        let (width, count): (usize, usize) = (rect.width() as usize, threads.worth(pixels.len() as u64 / 128));
-        let rows: usize = rect.height().div_ceil(4 * count as u32) as usize;
-        threads.share_out(
-            count,
-            pixmap.pixels.chunks_mut(rows * width).zip((0..).step_by(rows)),
-            |(texels, first)| {
-                (first..).zip(texels.chunks_mut(width)).for_each(fill);
-                Ok(())
-            },
-        )?;
-        Ok(pixmap)
+        let (width, work): (usize, u64) = (rect.width() as usize, pixels.len() as u64 / 128);
+        let rows: usize = rect.height().div_ceil(4 * threads.worth(work) as u32) as usize;
+        threads.map(work, pixmap.pixels.chunks_mut(rows * width).zip((0..).step_by(rows)), |(texels, first)| {
+            (first..).zip(texels.chunks_mut(width)).for_each(fill);
+        });
+        pixmap
     }
 
     #[inline(always)]

@@ -49,7 +49,7 @@ pub(crate) fn sources(plan: &FilterPlan) -> Vec<Pixmap> {
 }
 
 pub(crate) fn render(plan: &FilterPlan, sources: Vec<Pixmap>) -> Pixmap {
-    run(plan, sources, Level::new(), &crate::threads::Threads::CallerAlone, &Default::default()).unwrap()
+    run(plan, sources, Level::new(), &inkfold_encoding::threads::Threads::CallerAlone, &Default::default()).unwrap()
 }
 
 /// The pixels of `wanted`, each taken from the nearest of the result.

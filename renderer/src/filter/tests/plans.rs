@@ -25,7 +25,7 @@ fn a_region_has_the_pixels_of_the_whole() {
 
 #[test]
 fn threads_and_simd_levels_change_no_byte() {
-    let threads = crate::threads::Threads::new(3.try_into().unwrap()).unwrap();
+    let threads = inkfold_encoding::threads::Threads::new(3.try_into().unwrap()).unwrap();
     let wanted = PixelRect { min: [0, 0], max: [401, 290] };
     for (filters, native) in [(native_filters(), true), (rare_filters(), false)] {
         for filter in filters {

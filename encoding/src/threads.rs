@@ -1,16 +1,19 @@
 //! Shares out tasks, among no more threads than their work is worth.
 //!
 //! The caller starts on the tasks at once, and others join it as they wake. Work is counted in segments'
-//! worth, each about a fifth of a microsecond.
+//! worth.
 
+use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rayon::{Scope, ThreadPool, ThreadPoolBuilder};
 
-use crate::RenderError;
-
+/// The time of a unit of work.
+pub const NANOS_FOR_WORK: u64 = 200;
+/// What is copied in that time.
+pub const BYTES_FOR_WORK: u64 = 1024;
 /// Less is done before another thread would wake.
 const WORK_FOR_A_THREAD: u64 = 200;
 /// Less is done before a pool would start.
@@ -20,7 +23,7 @@ const WORK_FOR_A_POOL: u64 = 10_000;
 static SHAREABLE: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Debug, Default)]
-pub(crate) enum Threads {
+pub enum Threads {
     /// Those of the rayon pool that the call is made in, or else of the global one.
     #[default]
     Current,
@@ -29,7 +32,7 @@ pub(crate) enum Threads {
 }
 
 impl Threads {
-    pub(crate) fn new(count: NonZeroUsize) -> Result<Self, RenderError> {
+    pub fn new(count: NonZeroUsize) -> std::io::Result<Self> {
         if count.get() == 1 {
             return Ok(Self::CallerAlone);
         }
@@ -37,7 +40,7 @@ impl Threads {
     }
 
     /// How many to use for `work`.
-    pub(crate) fn worth(&self, work: u64) -> usize {
+    pub fn worth(&self, work: u64) -> usize {
         let is_early = || -> bool {
             SHAREABLE.load(Ordering::Relaxed) < WORK_FOR_A_POOL
                 && SHAREABLE.fetch_add(work.min(WORK_FOR_A_POOL), Ordering::Relaxed) + work < WORK_FOR_A_POOL
@@ -51,17 +54,17 @@ impl Threads {
     }
 
     /// The result of `work` for each of `tasks`, from `count` threads; or an error that ends them.
-    pub(crate) fn share_out<T: Send, R: Send>(
+    pub fn share_out<T: Send, R: Send, E: Send>(
         &self,
         count: usize,
         tasks: impl IntoIterator<Item = T>,
-        work: impl Fn(T) -> Result<R, RenderError> + Sync,
-    ) -> Result<Vec<R>, RenderError> {
+        work: impl Fn(T) -> Result<R, E> + Sync,
+    ) -> Result<Vec<R>, E> {
         if count <= 1 {
             return tasks.into_iter().map(work).collect();
         }
         let tasks: Vec<T> = tasks.into_iter().collect();
-        let mut results: Vec<Option<Result<R, RenderError>>> = tasks.iter().map(|_| None).collect();
+        let mut results: Vec<Option<Result<R, E>>> = tasks.iter().map(|_| None).collect();
         let (helpers, waiting) =
             (count.min(tasks.len()).saturating_sub(1), Mutex::new(tasks.into_iter().zip(&mut results)));
         let labour = || {
@@ -78,6 +81,17 @@ impl Threads {
         drop(waiting);
         results.into_iter().flatten().collect()
     }
+
+    /// As [`share_out`](Self::share_out), for tasks that cannot fail and are so much work in all.
+    pub fn map<T: Send, R: Send>(
+        &self,
+        total: u64,
+        tasks: impl IntoIterator<Item = T>,
+        work: impl Fn(T) -> R + Sync,
+    ) -> Vec<R> {
+        let Ok(results) = self.share_out(self.worth(total), tasks, |task| Ok::<R, Infallible>(work(task)));
+        results
+    }
 }
 
 /// Each thread wakes others, since waking takes the waker's time too.
@@ -91,6 +105,6 @@ fn recruit<'s>(scope: &Scope<'s>, mut helpers: usize, labour: &'s (dyn Fn() + Sy
 }
 
 /// For data that a panic cannot leave half changed.
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
