@@ -105,20 +105,19 @@ impl<const EXACT: bool> Segments<'_, EXACT> {
     /// Those in `range`, and the one that follows them.
     #[inline(always)]
     pub fn only(self, range: Range<u32>) -> (Self, Option<Segment>) {
-        if range.start == 0 && range.end as usize >= self.tags.len() { (self, None) } else { self.cut(range) }
+        let tags: &[u8] = self.tags.as_slice();
+        let [start, end]: [usize; 2] = [range.start, range.end].map(|index| tags.len().min(index as usize));
+        let between = |start: usize, end: usize| -> Self {
+            let skipped: usize = if start == 0 || start == end { 0 } else { points_of(&tags[..start]) };
+            Self { tags: tags[start..end].iter(), point: self.point + skipped, ..self }
+        };
+        (between(start, end), between(end, tags.len()).next())
     }
+}
 
-    #[cold]
-    fn cut(self, range: Range<u32>) -> (Self, Option<Segment>) {
-        let (near, mut far): (Self, Self) = self.split_at(range.end);
-        (near.split_at(range.start).1, far.next())
-    }
-
-    fn split_at(self, count: u32) -> (Self, Self) {
-        let (near, far): (&[u8], &[u8]) = self.tags.as_slice().split_at(self.tags.len().min(count as usize));
-        let points: u32 = near.iter().fold(TagSum::default(), |sum, &tag| sum.and(tag)).points;
-        (Self { tags: near.iter(), ..self }, Self { tags: far.iter(), point: self.point + points as usize, ..self })
-    }
+#[cold]
+fn points_of(tags: &[u8]) -> usize {
+    tags.iter().fold(TagSum::default(), |sum, &tag| sum.and(tag)).points as usize
 }
 
 impl<const EXACT: bool> Iterator for Segments<'_, EXACT> {

@@ -38,18 +38,16 @@ pub(super) struct Batch {
     edge: [f32; BATCH],
     first: [i32; BATCH],
     past: [i32; BATCH],
+    /// A bit for each line that is in the band.
+    pub(super) within: u32,
+    /// A bit for each that stays in one column.
+    pub(super) steep: u32,
 }
 
 impl Batch {
-    /// For the first `width` columns, and `lines` moved by `shift`; with a bit for each that is in the band.
+    /// For the first `width` columns, and `lines` moved by `shift`.
     #[inline(always)]
-    pub(super) fn new<S: Simd>(
-        simd: S,
-        origin: Origin,
-        lines: &[Line; BATCH],
-        shift: [i32; 2],
-        width: usize,
-    ) -> (Self, u32) {
+    pub(super) fn new<S: Simd>(simd: S, origin: Origin, lines: &[Line; BATCH], shift: [i32; 2], width: usize) -> Self {
         let pairs: &[[i32; BATCH]; 4] = bytemuck::cast_ref(lines);
         let load = |index: usize| -> i32x8<S> { i32x8::load_array_ref(simd, &pairs[index]) };
         let (near, far) = (load(0).deinterleave(load(1)), load(2).deinterleave(load(3)));
@@ -68,11 +66,11 @@ impl Batch {
         let base: i32x8<S> = (top_x >> GRID_BITS) - origin.left;
         let (first, last): (i32x8<S>, i32x8<S>) =
             (x.min(last_x).floor().to_int::<i32x8<S>>() + base, x.max(last_x).floor().to_int::<i32x8<S>>() + base);
-        // Most lines lie in one column or two. Treating them alike saves a branch that cannot be predicted.
-        let past: i32x8<S> = (last.max(first + 1) + 1).max(0).min(width as i32);
+        let (steep, past): (u32, i32x8<S>) =
+            (first.simd_eq(last).to_bitmask() as u32, (last + 1).max(0).min(width as i32));
         let first: i32x8<S> = first.max(0).min(width as i32);
         let weight = f32x8::splat(simd, (WHOLE_AREA / GRID) as f32);
-        let batch = Self {
+        Self {
             enters: enters.to_array(),
             leaves: leaves.to_array(),
             x: x.to_array(),
@@ -81,18 +79,37 @@ impl Batch {
             edge: float(first - base + 1).to_array(),
             first: first.to_array(),
             past: past.to_array(),
-        };
-        (batch, enters.simd_lt(leaves).to_bitmask() as u32)
+            within: enters.simd_lt(leaves).to_bitmask() as u32,
+            steep,
+        }
+    }
+
+    /// For each row: the heights at which a line enters and leaves it, from where it enters the band, and its area.
+    #[inline(always)]
+    fn rows<S: Simd>(&self, simd: S, lane: usize) -> [f32x8<S>; 3] {
+        let (enters, leaves): (f32, f32) = (self.enters[lane], self.leaves[lane]);
+        let row_tops = f32x8::from_fn(simd, |row| (row as i32 * GRID) as f32);
+        let upper: f32x8<S> = row_tops.max(enters).min(leaves) - enters;
+        let lower: f32x8<S> = (row_tops + GRID as f32).max(enters).min(leaves) - enters;
+        [upper, lower, (lower - upper) * self.weight[lane]]
+    }
+
+    /// As [`add`](Self::add), for a line that is [`steep`](Self::steep).
+    #[inline(always)]
+    pub(super) fn add_steep<S: Simd>(&self, simd: S, lane: usize, changes: &mut [Column]) -> Range<usize> {
+        let [upper, lower, total]: [f32x8<S>; 3] = self.rows(simd, lane);
+        let to_edge: f32x8<S> = (upper + lower) * (self.slope[lane] * -0.5) + (self.edge[lane] - self.x[lane]);
+        let (first, past): (usize, usize) = (self.first[lane] as usize, self.past[lane] as usize);
+        let sum: i32x8<S> = (to_edge * total).to_int();
+        add(simd, &mut changes[first], sum);
+        add(simd, &mut changes[past], total.to_int::<i32x8<S>>() - sum);
+        first..past + 1
     }
 
     /// Adds a line to `changes`, which has one column more than the width. Returns those that it changed.
     #[inline(always)]
     pub(super) fn add<S: Simd>(&self, simd: S, lane: usize, changes: &mut [Column]) -> Range<usize> {
-        let (enters, leaves, x, slope) = (self.enters[lane], self.leaves[lane], self.x[lane], self.slope[lane]);
-        let row_tops = f32x8::from_fn(simd, |row| (row as i32 * GRID) as f32);
-        let upper: f32x8<S> = row_tops.max(enters).min(leaves) - enters;
-        let lower: f32x8<S> = (row_tops + GRID as f32).max(enters).min(leaves) - enters;
-        let total: f32x8<S> = (lower - upper) * self.weight[lane];
+        let ([upper, lower, total], x, slope) = (self.rows(simd, lane), self.x[lane], self.slope[lane]);
         let (upper_x, lower_x): (f32x8<S>, f32x8<S>) = (upper * slope + x, lower * slope + x);
         let (left, width): (f32x8<S>, f32x8<S>) = (upper_x.min(lower_x), (lower_x - upper_x).abs());
         let (inverse, half): (f32x8<S>, f32x8<S>) = (f32x8::splat(simd, 1.0) / width.max(THINNEST), width * 0.5);

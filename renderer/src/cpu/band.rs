@@ -14,7 +14,7 @@ use inkfold_encoding::premultiplied;
 use inkfold_encoding::records::{CRISP, GRADIENT, KIND, LAYER, OPACITY, OPAQUE, PICTURE, POP, PUSH, RESTORES, UNCLIPS};
 
 use super::BAND;
-use super::blend::{blend_all, blend_each, blend_layer, blend_masked, faded, write_rows};
+use super::blend::{blend_all, blend_each, blend_each_masked, blend_faded, blend_masked, faded, write_rows};
 use super::boxes::GridBox;
 use super::coverage::{Accumulator, Column, CoverageSink, Lines, Origin};
 use super::layer::mix_layer;
@@ -57,9 +57,10 @@ type Inks<'a> = (&'a [Prepared], &'a Gallery);
 pub(super) struct BandPainter {
     accumulator: Accumulator,
     plan: Plan,
+    /// The band's, and then those of each open layer.
     pixels: Vec<Column>,
-    /// What the open layers hide.
-    beneath: Vec<Column>,
+    /// For each open layer, from a column of the band to its place in `pixels`.
+    layer_offsets: Vec<usize>,
     /// All zeros, but between the spans of [`Ink::Visibility`] and their layer's close.
     visibility: Vec<Column>,
     shaded: Vec<Column>,
@@ -168,7 +169,13 @@ impl BandPainter {
     #[inline(always)]
     fn blend_span<S: Simd>(&mut self, simd: S, origin: Origin, (stretches, gallery): Inks<'_>, span: Span) {
         let columns: Range<usize> = span.start as usize..span.end as usize;
-        let pixels: &mut [Column] = &mut self.pixels[columns.clone()];
+        let layer_start: usize = self.pixels.len() - columns.len();
+        if let Action::CloseLayer = span.action {
+            self.layer_offsets.pop();
+        }
+        let offset: usize = self.layer_offsets.last().copied().unwrap_or(0);
+        let (pixels, above): (&mut [Column], &mut [Column]) =
+            self.pixels[offset + columns.start..].split_at_mut(columns.len());
         let (masks, paint): (&[Column], u32x8<S>) = (&self.plan.masks, u32x8::splat(simd, span.paint));
         let (left, top): (i32, i32) = (origin.left + span.start as i32, origin.top >> GRID_BITS);
         match (span.action, span.ink) {
@@ -208,30 +215,29 @@ impl BandPainter {
                 }
             }
             (Action::OpenLayer, _) => {
-                self.beneath.extend_from_slice(pixels);
-                pixels.fill(Column::default());
+                self.layer_offsets.push(self.pixels.len() - columns.start);
+                self.pixels.resize(self.pixels.len() + columns.len(), Column::default());
             }
             (Action::CloseLayer, _) => {
-                let saved: usize = self.beneath.len() - pixels.len();
-                if span.paint <= OPACITY {
-                    blend_layer(paint, &self.beneath[saved..], pixels);
-                } else {
-                    mix_layer(simd.level(), span.paint, &self.beneath[saved..], &mut self.visibility[columns], pixels);
+                let layer: &[Column] = &above[above.len() - pixels.len()..];
+                match span.paint {
+                    OPACITY => blend_each(simd, layer, pixels),
+                    0..OPACITY => blend_faded(layer, paint, pixels),
+                    _ => mix_layer(simd.level(), span.paint, layer, &mut self.visibility[columns], pixels),
                 }
-                self.beneath.truncate(saved);
+                self.pixels.truncate(layer_start);
             }
         }
     }
 }
 
 #[inline(always)]
-fn blend_shaded<S: Simd>(simd: S, colors: &mut [Column], cover: Cover, masks: &[Column], pixels: &mut [Column]) {
-    if cover != Cover::Full {
-        for (index, color) in colors[..pixels.len()].iter_mut().enumerate() {
-            *color = Column::of(faded(color.load(simd), cover.at(simd, masks, index)));
-        }
+fn blend_shaded<S: Simd>(simd: S, colors: &[Column], cover: Cover, masks: &[Column], pixels: &mut [Column]) {
+    match cover {
+        Cover::Full => blend_each(simd, colors, pixels),
+        Cover::Even(mask) => blend_faded(colors, masks[mask as usize].load(simd), pixels),
+        Cover::Varied(first) => blend_each_masked(simd, colors, &masks[first as usize..], pixels),
     }
-    blend_each(simd, colors, pixels);
 }
 
 #[inline(always)]

@@ -50,7 +50,7 @@ fn blend<S: Simd>(source: u32x8<S>, pixels: &mut Column) {
 }
 
 #[inline(always)]
-fn load_pair<S: Simd>(simd: S, pair: &[Column; 2]) -> u32x16<S> {
+pub(super) fn load_pair<S: Simd>(simd: S, pair: &[Column; 2]) -> u32x16<S> {
     u32x16::load_array_ref(simd, bytemuck::cast_ref(pair))
 }
 
@@ -97,6 +97,18 @@ pub(super) fn blend_each<S: Simd>(simd: S, sources: &[Column], pixels: &mut [Col
     }
 }
 
+/// As [`blend_each`], with the coverage of each column.
+#[inline(always)]
+pub(super) fn blend_each_masked<S: Simd>(simd: S, sources: &[Column], masks: &[Column], pixels: &mut [Column]) {
+    let (pairs, rest): (&mut [[Column; 2]], &mut [Column]) = pixels.as_chunks_mut();
+    if let [last] = rest {
+        blend(faded(sources[2 * pairs.len()].load(simd), masks[2 * pairs.len()].load(simd)), last);
+    }
+    for ((pair, source), mask) in pairs.iter_mut().zip(sources.as_chunks().0).zip(masks.as_chunks().0) {
+        store_pair(over(faded(load_pair(simd, source), load_pair(simd, mask)), load_pair(simd, pair)), pair);
+    }
+}
+
 #[inline(always)]
 pub(super) fn blend_masked<S: Simd>(color: u32x8<S>, masks: &[Column], pixels: &mut [Column]) {
     let (simd, (pairs, rest)): (S, (&mut [[Column; 2]], &mut [Column])) = (color.simd, pixels.as_chunks_mut());
@@ -108,15 +120,15 @@ pub(super) fn blend_masked<S: Simd>(color: u32x8<S>, masks: &[Column], pixels: &
     }
 }
 
-/// Replaces `layer` with itself, faded, over `beneath`.
+/// As [`blend_each`], with one coverage for all columns.
 #[inline(always)]
-pub(super) fn blend_layer<S: Simd>(opacity: u32x8<S>, beneath: &[Column], layer: &mut [Column]) {
-    let (simd, (pairs, rest)): (S, (&mut [[Column; 2]], &mut [Column])) = (opacity.simd, layer.as_chunks_mut());
+pub(super) fn blend_faded<S: Simd>(sources: &[Column], share: u32x8<S>, pixels: &mut [Column]) {
+    let (simd, (pairs, rest)): (S, (&mut [[Column; 2]], &mut [Column])) = (share.simd, pixels.as_chunks_mut());
     if let [last] = rest {
-        *last = Column::of(over(faded(last.load(simd), opacity), beneath[2 * pairs.len()].load(simd)));
+        blend(faded(sources[2 * pairs.len()].load(simd), share), last);
     }
-    for (pair, beneath) in pairs.iter_mut().zip(beneath.as_chunks().0) {
-        store_pair(over(faded(load_pair(simd, pair), opacity.combine(opacity)), load_pair(simd, beneath)), pair);
+    for (pair, source) in pairs.iter_mut().zip(sources.as_chunks().0) {
+        store_pair(over(faded(load_pair(simd, source), share.combine(share)), load_pair(simd, pair)), pair);
     }
 }
 
@@ -136,22 +148,29 @@ pub(super) fn transposed<S: Simd>(mut vectors: [u32x8<S>; BAND]) -> [u32x8<S>; B
 #[inline(always)]
 pub(super) fn write_rows<S: Simd>(simd: S, columns: &[Column], first: usize, rows: &mut [u8]) {
     let stride: usize = columns.len() * 4;
-    let (blocks, rest): (&[[Column; BAND]], &[Column]) = columns.as_chunks();
+    let (blocks, rest): (&[[Column; 2 * BAND]], &[Column]) = columns.as_chunks();
     let mut rows: Vec<&mut [u8]> = rows.chunks_exact_mut(stride).collect();
     for (index, block) in blocks.iter().enumerate() {
-        let mut vectors: [u32x8<S>; BAND] = [block[0].load(simd); BAND];
-        for (vector, column) in vectors.iter_mut().zip(block) {
-            *vector = column.load(simd);
+        let mut vectors: [u32x16<S>; BAND] = [u32x16::splat(simd, 0); BAND];
+        for (vector, pair) in vectors.iter_mut().zip(block.as_chunks().0) {
+            *vector = load_pair(simd, pair);
         }
-        for (lane, vector) in transposed(vectors).into_iter().enumerate() {
+        // Three inverse shuffles take the row from the lowest bits of a pixel's index to the highest.
+        for _ in 0..3 {
+            let old: [u32x16<S>; BAND] = vectors;
+            for pair in 0..BAND / 2 {
+                (vectors[pair], vectors[pair + BAND / 2]) = old[2 * pair].deinterleave(old[2 * pair + 1]);
+            }
+        }
+        for (lane, vector) in vectors.into_iter().enumerate() {
             if let Some(row) = rows.get_mut(lane.wrapping_sub(first)) {
-                row[index * 4 * BAND..][..4 * BAND]
+                row[index * 8 * BAND..][..8 * BAND]
                     .copy_from_slice(bytemuck::cast_slice(&vector.to_array().map(u32::to_le)));
             }
         }
     }
     for (row, lane) in rows.into_iter().zip(first..) {
-        for (pixel, column) in row[blocks.len() * 4 * BAND..].chunks_exact_mut(4).zip(rest) {
+        for (pixel, column) in row[blocks.len() * 8 * BAND..].chunks_exact_mut(4).zip(rest) {
             pixel.copy_from_slice(&column.0[lane].to_le_bytes());
         }
     }

@@ -2,9 +2,10 @@
 
 use inkfold_encoding::Streams;
 use inkfold_encoding::grid::{BOX_MARGIN, GRID};
-use inkfold_encoding::kurbo::{Affine, Rect};
+use inkfold_encoding::kurbo::{Affine, Point, Rect};
 use inkfold_encoding::records::{Bounds, Group, NONE, RECT, STROKE};
 
+use super::trace::snap;
 use crate::magnify::is_upright;
 
 /// A box on the grid, within the image.
@@ -18,8 +19,16 @@ impl GridBox {
     /// `rect` is in pixels, and its sides are rounded to the grid.
     #[inline(always)]
     pub(super) fn of(rect: Rect) -> Self {
-        let snap = |side: f64| -> i32 { (side * f64::from(GRID)).round_ties_even() as i32 };
-        Self { min: [snap(rect.x0), snap(rect.y0)], max: [snap(rect.x1), snap(rect.y1)] }
+        let within = |side: f64| -> f64 { (side * f64::from(GRID)).max(i32::MIN.into()).min(i32::MAX.into()) };
+        let corner = |x: f64, y: f64| -> [i32; 2] { snap(Point::new(within(x), within(y))) };
+        Self { min: corner(rect.x0, rect.y0), max: corner(rect.x1, rect.y1) }
+    }
+
+    /// The whole pixels that hold `rect` and a `margin`.
+    #[inline(always)]
+    fn around(rect: Rect, margin: f64) -> Self {
+        let Rect { x0, y0, x1, y1 } = rect.inflate(margin, margin);
+        Self::of(Rect::new(x0.floor(), y0.floor(), x1.ceil(), y1.ceil()))
     }
 
     #[inline(always)]
@@ -56,7 +65,7 @@ pub(super) fn own_box(streams: &Streams, node: usize, transform: Affine) -> (Gri
     // Bounds are `f32`, and a deep zoom shows their rounding.
     let margin: f64 =
         if flags & STROKE != 0 { f64::from(BOX_MARGIN) } else { 0.0 } + (rect.width() + rect.height()) * 2e-7;
-    (GridBox::of(rect.inflate(margin, margin).expand()), false)
+    (GridBox::around(rect, margin), false)
 }
 
 /// What the group that `node` pushes can show. `outer` takes the part to pixels. For `picking`, a
@@ -67,7 +76,7 @@ pub(super) fn group_box(streams: &Streams, node: usize, outer: Affine, picking: 
     if content.is_empty() || !(picking || blending > 0) {
         return GridBox::default();
     }
-    let shown: GridBox = GridBox::of(content.under(outer).inflate(BOX_MARGIN.into(), BOX_MARGIN.into()).expand());
+    let shown: GridBox = GridBox::around(content.under(outer), BOX_MARGIN.into());
     if streams.nodes[node].outline == NONE {
         return shown;
     }

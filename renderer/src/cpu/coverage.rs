@@ -79,6 +79,47 @@ impl Accumulator {
         self.touched.reset(width + 1);
     }
 
+    #[inline(always)]
+    fn add<S: Simd, const SAMPLED: bool>(
+        &mut self,
+        simd: S,
+        origin: Origin,
+        Lines { from: lines, count, shift }: Lines<'_>,
+        width: usize,
+        flags: u32,
+    ) {
+        let changes: &mut [Column] = &mut self.changes[..=width];
+        // Backward like the entries, so that the processor foresees which memory comes next.
+        for (index, lines) in lines.as_chunks().0[..count.div_ceil(BATCH)].iter().enumerate().rev() {
+            let batch = Batch::new(simd, origin, lines, shift, width);
+            let lanes: u32 = batch.within & !(!0 << (count - index * BATCH).min(BATCH));
+            // A loop for each kind of line saves a branch that cannot be predicted.
+            macro_rules! add_each {
+                ($lanes:expr, |$lane:ident| $add:expr) => {
+                    let mut lanes: u32 = $lanes;
+                    while lanes != 0 {
+                        let $lane: usize = lanes.trailing_zeros() as usize % BATCH;
+                        let touched: Range<usize> = $add;
+                        lanes &= lanes - 1;
+                        if width > NARROW {
+                            self.touched.insert(touched.clone());
+                        }
+                        if SAMPLED && touched.start < width {
+                            let columns: Range<usize> = touched.start..touched.end.min(width);
+                            self.samples.add_line(simd, origin, &lines[$lane].moved(shift), columns);
+                        }
+                    }
+                };
+            }
+            if !SAMPLED && flags & CRISP != 0 {
+                add_each!(lanes, |lane| add_crisp(origin, &lines[lane].moved(shift), changes));
+            } else {
+                add_each!(lanes & batch.steep, |lane| batch.add_steep(simd, lane, changes));
+                add_each!(lanes & !batch.steep, |lane| batch.add(simd, lane, changes));
+            }
+        }
+    }
+
     /// Gives `sink` the coverage of `lines` in `columns`. With `SAMPLED`, the fill rule applies within pixels.
     #[inline(always)]
     pub(super) fn cover<S: Simd, const SAMPLED: bool>(
@@ -93,35 +134,15 @@ impl Accumulator {
         let (left, width): (usize, usize) = (columns.start, columns.len());
         let (narrow, even_odd): (bool, bool) = (width <= NARROW, flags & EVEN_ODD != 0);
         let origin = Origin { left: origin.left + left as i32, ..origin };
-        let changes: &mut [Column] = &mut self.changes[..=width];
         if SAMPLED {
             self.samples.begin(width);
         }
         loop {
-            let Lines { from, count, shift } = lines;
-            for (lines, first) in from.as_chunks().0.iter().zip((0..count).step_by(BATCH)) {
-                let (batch, within): (Batch, u32) = Batch::new(simd, origin, lines, shift, width);
-                let mut lanes: u32 = within & !(!0 << (count - first).min(BATCH));
-                while lanes != 0 {
-                    let lane: usize = lanes.trailing_zeros() as usize % BATCH;
-                    let line: &Line = &lines[lane].moved(shift);
-                    lanes &= lanes - 1;
-                    let touched: Range<usize> = if !SAMPLED && flags & CRISP != 0 {
-                        add_crisp(origin, line, changes)
-                    } else {
-                        batch.add(simd, lane, changes)
-                    };
-                    if !narrow {
-                        self.touched.insert(touched.clone());
-                    }
-                    if SAMPLED && touched.start < width {
-                        self.samples.add_line(simd, origin, line, touched.start..touched.end.min(width));
-                    }
-                }
-            }
-            let Some(next) = sequels.split_off_first() else { break };
-            lines = *next;
+            self.add::<S, SAMPLED>(simd, origin, lines, width, flags);
+            let Some(&next) = sequels.split_off_first() else { break };
+            lines = next;
         }
+        let changes: &mut [Column] = &mut self.changes[..=width];
         changes[width] = Column::default();
         let mut area = i32x8::splat(simd, 0);
         let mut at: usize = 0;

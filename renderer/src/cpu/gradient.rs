@@ -6,11 +6,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 use inkfold_encoding::kurbo::{Affine, Point, Rect};
-use inkfold_encoding::records::{Gradient, Interval, LINEAR, RADIAL, REFLECT, REPEAT, SWEEP};
+use inkfold_encoding::records::{Gradient, Interval, LINEAR, PAD, RADIAL, REPEAT, SWEEP};
 use inkfold_encoding::{Scene, Streams, peniko};
 
 use super::BAND;
-use super::blend::store_pair;
+use super::blend::{load_pair, store_pair};
 use super::coverage::Column;
 
 /// Columns that count from one place, which is found in `f64`.
@@ -60,6 +60,31 @@ impl Piece {
             _ => Kind::Straight,
         };
         Self { range, color, slope, kind }
+    }
+
+    /// Turns `pairs` from `t` into colours, for as long as they lie wholly in its range. Returns how many do.
+    #[inline(always)]
+    fn shade_run<S: Simd>(&self, simd: S, pairs: &mut [[Column; 2]]) -> usize {
+        match self.kind {
+            Kind::Flat(color) => self.shade_run_as(Kind::Flat(color), simd, pairs),
+            Kind::Opaque => self.shade_run_as(Kind::Opaque, simd, pairs),
+            Kind::Premultiplied => self.shade_run_as(Kind::Premultiplied, simd, pairs),
+            Kind::Straight => self.shade_run_as(Kind::Straight, simd, pairs),
+        }
+    }
+
+    /// `kind` is its own, as a constant.
+    #[inline(always)]
+    fn shade_run_as<S: Simd>(&self, kind: Kind, simd: S, pairs: &mut [[Column; 2]]) -> usize {
+        let piece = Self { kind, range: self.range.clone(), ..*self };
+        for (index, pair) in pairs.iter_mut().enumerate() {
+            let t: f32x16<S> = load_pair(simd, pair).bitcast();
+            if !(t.simd_ge(piece.range.start) & t.simd_lt(piece.range.end)).all_true() {
+                return index;
+            }
+            store_pair(piece.colors(t), pair);
+        }
+        pairs.len()
     }
 
     /// Only lanes within its range mean anything.
@@ -117,6 +142,26 @@ pub(super) struct Shader<'a, S> {
     piece: usize,
 }
 
+/// Where neighbouring pairs of columns lie in the gradient's space.
+struct Row<S: Simd> {
+    start: [f32x16<S>; 2],
+    step: [f32; 2],
+    /// The first pair's steps from the start.
+    along: f32x16<S>,
+}
+
+impl<S: Simd> Row<S> {
+    /// `t` gets a pair's index and place.
+    #[inline(always)]
+    fn fill(mut self, pairs: &mut [[Column; 2]], mut t: impl FnMut(usize, f32x16<S>, f32x16<S>) -> f32x16<S>) {
+        for (index, pair) in pairs.iter_mut().enumerate() {
+            let (x, y) = (self.along * self.step[0] + self.start[0], self.along * self.step[1] + self.start[1]);
+            store_pair::<S>(t(index, x, y).bitcast(), pair);
+            self.along += 2.0;
+        }
+    }
+}
+
 impl<S: Simd> Shader<'_, S> {
     /// The premultiplied colours of `count` of the image's columns, from `x` on. `room` has two more.
     #[inline(always)]
@@ -133,12 +178,8 @@ impl<S: Simd> Shader<'_, S> {
             let within: i32 = x & (ANCHORED - 1);
             let anchor: Point = self.brush.inverse * Point::new(f64::from(x - within) + 0.5, f64::from(self.y) + 0.5);
             let start: [f32x16<S>; 2] = [rows * c as f32 + anchor.x as f32, rows * d as f32 + anchor.y as f32];
-            let mut along: f32x16<S> = columns + within as f32;
             let (own, rest) = pairs.split_at_mut(pairs.len().min((ANCHORED - within) as usize / 2));
-            for pair in own {
-                store_pair(self.colors(along * a as f32 + start[0], along * b as f32 + start[1]), pair);
-                along += 2.0;
-            }
+            self.shade_row(Row { start, step: [a as f32, b as f32], along: columns + within as f32 }, own);
             (pairs, x) = (rest, x - within + ANCHORED);
         }
         if is_uniform {
@@ -148,30 +189,65 @@ impl<S: Simd> Shader<'_, S> {
         &mut room[odd..][..count]
     }
 
+    /// In several short loops, each with its choices made ahead. Between them, `pairs` hold the bits of `t`.
     #[inline(always)]
-    fn colors(&mut self, x: f32x16<S>, y: f32x16<S>) -> u32x16<S> {
+    fn shade_row(&mut self, row: Row<S>, pairs: &mut [[Column; 2]]) {
         let Gradient { shape, extend, geometry, .. } = self.brush.gradient;
-        let (t, defined): (f32x16<S>, Option<mask32x16<S>>) = match shape {
-            RADIAL => radial(x, y, geometry),
-            SWEEP => ((angle(x, y) - geometry[0]) * geometry[1], None),
-            _ => (x, None),
-        };
-        let t: f32x16<S> = match extend {
-            REPEAT => t - t.floor(),
-            REFLECT => (t - (t * 0.5 + 0.5).floor() * 2.0).abs(),
-            _ => t,
-        };
-        let colors: u32x16<S> = self.ramp(t);
-        defined.map_or(colors, |defined| defined.select(colors, u32x16::splat(t.simd, 0)))
+        let mut defined: [u16; ANCHORED as usize / 2] = [u16::MAX; _];
+        let [axis_x, axis_y, radius, growth]: [f32; 4] = geometry;
+        let mut has_gaps: bool = false;
+        match shape {
+            // The space is scaled so that the growth is ±1.
+            RADIAL if axis_x == 0.0 && axis_y == 0.0 => {
+                row.fill(
+                    pairs,
+                    #[inline(always)]
+                    |_, x, y| ((x * x + y * y).sqrt() - radius) * growth,
+                );
+            }
+            RADIAL => row.fill(
+                pairs,
+                #[inline(always)]
+                |index, x, y| {
+                    let (t, mask): (f32x16<S>, Option<mask32x16<S>>) = radial(x, y, geometry);
+                    if let Some(mask) = mask {
+                        (defined[index], has_gaps) = (mask.to_bitmask() as u16, true);
+                    }
+                    t
+                },
+            ),
+            SWEEP => row.fill(
+                pairs,
+                #[inline(always)]
+                |_, x, y| (angle(x, y) - geometry[0]) * geometry[1],
+            ),
+            _ => row.fill(
+                pairs,
+                #[inline(always)]
+                |_, x, _| x,
+            ),
+        }
+        for pair in pairs.iter_mut().filter(|_| extend != PAD) {
+            let t: f32x16<S> = load_pair(self.simd, pair).bitcast();
+            let t: f32x16<S> = if extend == REPEAT { t - t.floor() } else { (t - (t * 0.5 + 0.5).floor() * 2.0).abs() };
+            store_pair::<S>(t.bitcast(), pair);
+        }
+        let mut rest: &mut [[Column; 2]] = pairs;
+        loop {
+            let done: usize = self.brush.pieces[self.piece].shade_run(self.simd, rest);
+            let Some((pair, after)) = rest[done..].split_first_mut() else { break };
+            store_pair(self.ramp(load_pair(self.simd, pair).bitcast()), pair);
+            rest = after;
+        }
+        for (pair, defined) in pairs.iter_mut().zip(defined).filter(|_| has_gaps) {
+            let defined = mask32x16::from_bitmask(self.simd, defined.into());
+            store_pair(defined.select(load_pair(self.simd, pair), u32x16::splat(self.simd, 0)), pair);
+        }
     }
 
     #[inline(always)]
     fn ramp(&mut self, t: f32x16<S>) -> u32x16<S> {
         let pieces: &[Piece] = &self.brush.pieces;
-        let last: &Piece = &pieces[self.piece];
-        if (t.simd_ge(last.range.start) & t.simd_lt(last.range.end)).all_true() {
-            return last.colors(t);
-        }
         // By a comparison, which treats NaN alike at every SIMD level.
         let t: f32x16<S> = t.simd_lt(1.0).select(t, f32x16::splat(t.simd, 1.0));
         while t.simd_lt(pieces[self.piece].range.start).any_true() {
@@ -199,10 +275,6 @@ fn radial<S: Simd>(
     y: f32x16<S>,
     [axis_x, axis_y, radius, growth]: [f32; 4],
 ) -> (f32x16<S>, Option<mask32x16<S>>) {
-    if axis_x == 0.0 && axis_y == 0.0 {
-        // The space is scaled so that the growth is ±1.
-        return (((x * x + y * y).sqrt() - radius) * growth, None);
-    }
     let zero = f32x16::splat(x.simd, 0.0);
     let a: f32 = axis_x * axis_x + axis_y * axis_y - growth * growth;
     let (b, c): (f32x16<S>, f32x16<S>) = (x * axis_x + y * axis_y + radius * growth, x * x + y * y - radius * radius);

@@ -9,19 +9,18 @@ use super::blend::faded;
 use super::coverage::Column;
 use super::mix::mix;
 
-/// Replaces `layer` with itself blended onto `beneath`. `visibility` is what the open clips have left
-/// of it, and is cleared.
+/// Blends `layer` onto `pixels`. `visibility` is what the open clips have left of it, and is cleared.
 #[inline(never)]
 pub(super) fn mix_layer(
     level: Level,
     blending: u32,
-    beneath: &[Column],
+    layer: &[Column],
     visibility: &mut [Column],
-    layer: &mut [Column],
+    pixels: &mut [Column],
 ) {
     fearless_simd::dispatch!(level, simd => {
-        for ((layer, beneath), visible) in layer.iter_mut().zip(beneath).zip(visibility) {
-            *layer = Column::of(mixed(blending, layer.load(simd), beneath.load(simd), std::mem::take(visible)));
+        for ((beneath, layer), visible) in pixels.iter_mut().zip(layer).zip(visibility) {
+            *beneath = Column::of(mixed(blending, layer.load(simd), beneath.load(simd), std::mem::take(visible)));
         }
     });
 }

@@ -71,7 +71,7 @@ struct InGridSpace<'a, 'b>(&'a mut Tracer<'b>);
 
 /// Rounds to even, by pushing the fraction out of the mantissa.
 #[inline(always)]
-fn snap(point: Point) -> [i32; 2] {
+pub(super) fn snap(point: Point) -> [i32; 2] {
     const SHIFTER: f64 = (3_u64 << 51) as f64;
     [(point.x + SHIFTER).to_bits() as i32, (point.y + SHIFTER).to_bits() as i32]
 }
