@@ -17,7 +17,7 @@ use crate::args::Args;
 use crate::is_standard_stream;
 use crate::jobs::Job;
 use crate::memory;
-use crate::output::Output;
+use crate::output::{Output, is_standard_output};
 use crate::query::Query;
 use crate::report::{self, Stopwatch};
 
@@ -101,7 +101,7 @@ impl<'a> Converter<'a> {
         png.finish().with_context(written)?;
         stopwatch.lap("Saving");
         if self.args.perf {
-            stopwatch.print(is_standard_stream(output))?;
+            stopwatch.print(is_standard_output(output))?;
         }
         Ok(())
     }
@@ -119,7 +119,7 @@ impl<'a> Converter<'a> {
         }
         let data: Vec<u8> = read(input, options.limits.bytes)?;
         stopwatch.lap("Reading");
-        svg::parse_then(&data, &options, |parsed| {
+        svg::parse_then(data, &options, |parsed| {
             stopwatch.lap("SVG Parsing");
             then(parsed)
         })?

@@ -26,7 +26,7 @@ enum Destination {
 impl Output {
     /// `images` are the real paths of those that `input` shows, and `kept` of what else the run reads.
     pub(crate) fn open(path: &Path, input: &Path, images: &[PathBuf], kept: &HashSet<PathBuf>) -> anyhow::Result<Self> {
-        if crate::is_standard_stream(path) || path == Path::new("/dev/stdout") {
+        if is_standard_output(path) {
             return Self::stream(io::stdout());
         }
         let existing: Option<fs::Metadata> = fs::metadata(path).ok();
@@ -67,6 +67,10 @@ impl Output {
             }
         }
     }
+}
+
+pub(crate) fn is_standard_output(path: &Path) -> bool {
+    crate::is_standard_stream(path) || path == Path::new("/dev/stdout")
 }
 
 /// Standard input may be redirected from the output too.

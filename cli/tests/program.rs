@@ -43,7 +43,8 @@ fn the_gpu_draws_the_same() {
 #[test]
 fn streams_and_default_names_work() {
     let folder = holding(SVG);
-    for arguments in ["- -", "-", "in.svg -c", "in.svg out.png -c", "- -c --perf"] {
+    let by_name = cfg!(unix).then_some("in.svg /dev/stdout --perf");
+    for arguments in ["- -", "-", "in.svg -c", "in.svg out.png -c", "- -c --perf"].into_iter().chain(by_name) {
         let piped = folder.command(arguments).output().unwrap().stdout;
         assert!(image::load_from_memory(&piped).unwrap().into_rgba8() == folder.convert(""), "{arguments}");
     }

@@ -16,6 +16,9 @@ use crate::{CancelToken, PngOptions, Region, RenderError, RenderParams, pixels};
 
 /// The most that [`Renderer::write_png`] draws at a time, in bytes.
 const PNG_BAND_BYTES: u32 = 64 << 20;
+/// The CPU holds all lines of a band at once, so it takes a band for so much of a scene.
+const PNG_BAND_SCENE_BYTES: usize = 8 << 20;
+const MOST_BANDS_FOR_A_SCENE: usize = 4;
 
 /// What draws the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -199,7 +202,10 @@ impl Renderer {
             compressors.lend(|| Compressor::new(region.width, options.compression), |own| own.compress(strip))
         };
         let (mut writer, mut pixels): (PngWriter<_>, Vec<u8>) = (PngWriter::new(output, region, options)?, Vec::new());
-        for band in region.pieces(region.width, (PNG_BAND_BYTES / 4 / region.width).next_multiple_of(rows)) {
+        let fewest_bands: usize =
+            if self.drawing_cpu().is_some() { scene.byte_size() / PNG_BAND_SCENE_BYTES } else { 1 };
+        let tallest: u32 = region.height.div_ceil(fewest_bands.clamp(1, MOST_BANDS_FOR_A_SCENE) as u32);
+        for band in region.pieces(region.width, tallest.min(PNG_BAND_BYTES / 4 / region.width).next_multiple_of(rows)) {
             let params: RenderParams = params.with_region(band);
             let strips: Vec<Strip> = match self.drawing_cpu() {
                 Some(cpu) => cpu.map_strips(scene, &params, rows, compress)?,

@@ -23,8 +23,10 @@ const OTHER_TYPES: [(&[u8], &str); 7] = [
 ];
 
 /// The text, without a byte-order mark.
-pub(crate) fn text<'a>(data: &'a [u8], budget: &Budget) -> Result<Cow<'a, str>, SvgError> {
-    let data: Cow<'a, [u8]> = if data.starts_with(GZIP) { gunzip(data, budget)?.into() } else { data.into() };
+pub(crate) fn text<'a>(mut data: Cow<'a, [u8]>, budget: &Budget) -> Result<Cow<'a, str>, SvgError> {
+    if data.starts_with(GZIP) {
+        data = gunzip(&data, budget)?.into();
+    }
     budget.spend(Limit::Bytes, data.len()).map_err(|limit| budget.refusal(limit))?;
     if let Some(&(_, found)) = OTHER_TYPES.iter().find(|(start, _)| data.starts_with(start)) {
         return Err(SvgError::NotSvg { found });
@@ -76,6 +78,8 @@ fn gunzip(mut data: &[u8], budget: &Budget) -> Result<Vec<u8>, SvgError> {
         let valid: &str = plain.utf8_chunks().next().map_or("", |chunk| chunk.valid());
         return Err(SvgError::after(valid, format!("the gzip data is {fault}")));
     }
+    // Reading has filled some of the spare room with zeros.
+    plain.shrink_to_fit();
     Ok(plain)
 }
 

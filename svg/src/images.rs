@@ -155,7 +155,7 @@ impl<'a> Loader<'a> {
             return Err(unreadable(image, format!("SVG images may be nested only {MAX_DEPTH} deep")));
         }
         self.spend(Limit::Elements, ELEMENTS_PER_DOCUMENT)?;
-        match self.parser.parse(data, self.nesting) {
+        match self.parser.parse(data.into(), self.nesting) {
             Ok((tree, _)) => Ok(ImageKind::SVG(tree)),
             Err(error @ SvgError::OverLimit { .. }) => Err(Failure::Refused(error)),
             Err(error) => Err(unreadable(image, error)),

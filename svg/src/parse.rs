@@ -51,11 +51,17 @@ impl Parsed {
 }
 
 /// As [`parse_tree`], and hands the result to `then`, which has enough stack to walk the tree and to drop it.
+/// Bytes that it is given to own are freed as early as they can be.
 ///
 /// # Errors
 /// See [`SvgError`].
-pub fn parse_then<T>(data: &[u8], options: &Options, then: impl FnOnce(Parsed) -> T) -> Result<T, SvgError> {
+pub fn parse_then<'a, T>(
+    data: impl Into<Cow<'a, [u8]>>,
+    options: &Options,
+    then: impl FnOnce(Parsed) -> T,
+) -> Result<T, SvgError> {
     let (warnings, images, budget) = (Warnings::default(), Images::default(), Budget::new(&options.limits));
+    let data: Cow<'a, [u8]> = data.into();
     let parser = Parser { options, warnings: &warnings, images: &images, budget: &budget };
     // usvg's text layout panics on some mixtures of fonts and scripts.
     let (tree, levels): (usvg::Tree, usize) =
@@ -76,7 +82,7 @@ pub(crate) struct Parser<'a> {
 
 impl Parser<'_> {
     /// Also gives how many levels deep the tree may be.
-    pub(crate) fn parse(&self, data: &[u8], nesting: Nesting) -> Result<(usvg::Tree, usize), SvgError> {
+    pub(crate) fn parse(&self, data: Cow<'_, [u8]>, nesting: Nesting) -> Result<(usvg::Tree, usize), SvgError> {
         let text: Cow<'_, str> = decode::text(data, self.budget)?;
         let written: roxmltree::Document<'_> = xml::parse(&text, self.budget)?;
         written.descendants().filter_map(dropped).for_each(|warning| self.warnings.add(warning));
