@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Args;
 use crate::drawing::{Call, Drawing};
+use crate::rare::Rare;
 
 /// A group with more than this part of all calls is opened, so that threads share what it holds.
 const LARGEST_SHARE: usize = 32;
@@ -26,7 +27,8 @@ pub(crate) fn steps(drawing: &Drawing, args: &Args) -> Option<Vec<Step>> {
     let (mut ends, mut open): (Vec<usize>, Vec<usize>) = ((1..=drawing.calls.len()).collect(), Vec::new());
     let is_pop = |call: &Call| -> bool { matches!(call, Call::PopClip | Call::PopLayer) };
     for (index, call) in drawing.calls.iter().enumerate() {
-        if matches!(call, Call::PushClip { .. } | Call::PushLayer { .. }) {
+        let is_rare_push: bool = matches!(call, Call::Rare(rare) if matches!(**rare, Rare::PushRectClip(_)));
+        if is_rare_push || matches!(call, Call::PushClip { .. } | Call::PushLayer { .. }) {
             open.push(index);
         } else if let Some(push) = open.pop_if(|_| is_pop(call)) {
             ends[push] = index + 1;

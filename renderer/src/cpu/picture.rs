@@ -38,10 +38,15 @@ impl Shader<'_> {
             fearless_simd::dispatch!(level, simd => self.shade_shadow(simd, is_upright, x, y, colors));
         } else if is_upright && kernel == NEAREST {
             fearless_simd::dispatch!(level, simd => self.shade_nearest(simd, x, y, colors));
-        } else if is_upright {
-            fearless_simd::dispatch!(level, simd => self.shade_upright(simd, x, y, colors));
         } else {
-            fearless_simd::dispatch!(level, simd => self.shade_slanted(simd, x, y, colors));
+            // With the taps as constants, their loops unroll.
+            match (is_upright, self.used_taps().len()) {
+                (true, 2) => fearless_simd::dispatch!(level, simd => self.shade_upright(simd, 1..3, x, y, colors)),
+                (true, _) => fearless_simd::dispatch!(level, simd => self.shade_upright(simd, 0..4, x, y, colors)),
+                (_, 1) => fearless_simd::dispatch!(level, simd => self.shade_slanted(simd, 1..2, x, y, colors)),
+                (_, 2) => fearless_simd::dispatch!(level, simd => self.shade_slanted(simd, 1..3, x, y, colors)),
+                _ => fearless_simd::dispatch!(level, simd => self.shade_slanted(simd, 0..4, x, y, colors)),
+            }
         }
     }
 
@@ -88,7 +93,7 @@ impl Shader<'_> {
                     full_row = across(self.sampler, x);
                 }
                 let share: f32x8<S> = rows.shadow(x, full_row);
-                *color = packed([share * red, share * green, share * blue, share * alpha]);
+                *color = packed(held([share * red, share * green, share * blue, share * alpha]));
             }
         }
     }
@@ -98,10 +103,6 @@ impl Shader<'_> {
         let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, left), i32x8::splat(simd, top));
         let (down, zero): (Taps<S>, u32x8<S>) =
             (self.taps(1..2, 1, self.point(1, x, counting(simd, top))), u32x8::splat(simd, 0));
-        let rows: [&[u32]; BAND] = std::array::from_fn(
-            #[inline(always)]
-            |row| &self.texels[down.places[1][row] as usize * self.stride()..],
-        );
         let is_clear = down.weights[1].simd_eq(0.0);
         for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
             let across: Taps<S> = self.taps(1..2, 0, self.point(0, counting(simd, first), y));
@@ -111,17 +112,14 @@ impl Shader<'_> {
                 .simd_eq(counting(simd, places[0] as i32).bitcast::<u32x8<S>>())
                 .all_true()
             {
-                for (vector, row) in block.iter_mut().zip(rows) {
-                    *vector = u32x8::from_slice(simd, &row[places[0] as usize..][..BAND]);
-                }
-                block = transposed(block);
+                block = self.block(simd, places[0], &down.places[1]);
             } else {
                 for lane in 0..colors.len() {
                     let is_same: bool = lane > 0 && places[lane] == places[lane - 1];
                     block[lane] = if is_same {
                         block[lane - 1]
                     } else {
-                        u32x8::from_fn(simd, |row| rows[row][places[lane] as usize])
+                        self.fetch(simd, &[places[lane]; BAND], &down.places[1])
                     };
                 }
             }
@@ -133,43 +131,49 @@ impl Shader<'_> {
 
     /// Filters down each column of texels once, and then across.
     #[inline(always)]
-    fn shade_upright<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
+    fn shade_upright<S: Simd>(self, simd: S, used: Range<usize>, left: i32, top: i32, colors: &mut [Column]) {
         let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, left), i32x8::splat(simd, top));
-        let (down, used): (Taps<S>, Range<usize>) =
-            (self.taps(self.used_taps(), 1, self.point(1, x, counting(simd, top))), self.used_taps());
+        let down: Taps<S> = self.taps(used.clone(), 1, self.point(1, x, counting(simd, top)));
         let zeros: Channels<S> = [f32x8::splat(simd, 0.0); 4];
         let mut filtered: [(u32, Channels<S>); 4] = [(u32::MAX, zeros); 4];
+        // A mirrored picture is read leftward.
+        let lead: u32 = if self.sampler.linear.x[0] < 0.0 { 4 } else { 0 };
+        // For each tap, the eight columns of texels from `block_start` on.
+        let (mut block_start, mut blocks): (u32, [[u32x8<S>; BAND]; 4]) = (1 << 31, [[u32x8::splat(simd, 0); BAND]; 4]);
         for (colors, first) in colors.chunks_mut(BAND).zip((left..).step_by(BAND)) {
-            let across: Taps<S> = self.taps(self.used_taps(), 0, self.point(0, counting(simd, first), y));
+            let across: Taps<S> = self.taps(used.clone(), 0, self.point(0, counting(simd, first), y));
             for (lane, color) in colors.iter_mut().enumerate() {
                 let mut sums: Channels<S> = zeros;
                 for tap in used.clone() {
                     let place: u32 = across.places[tap][lane];
                     let (known, column): &mut (u32, Channels<S>) = &mut filtered[place as usize % 4];
                     if std::mem::replace(known, place) != place {
+                        if place.wrapping_sub(block_start) >= BAND as u32 {
+                            block_start = place.saturating_sub(lead);
+                            for row in used.clone() {
+                                blocks[row] = self.block(simd, block_start, &down.places[row]);
+                            }
+                        }
                         *column = zeros;
                         for row in used.clone() {
-                            add_texels(column, self.fetch(simd, &[place; BAND], &down.places[row]), down.weights[row]);
+                            add_texels(column, blocks[row][(place - block_start) as usize % BAND], down.weights[row]);
                         }
                     }
                     for (sum, &level) in sums.iter_mut().zip(&*column) {
                         *sum += level * across.weights[tap][lane];
                     }
                 }
-                *color = packed(sums);
+                *color = packed(if self.sampler.kernel == MITCHELL { held(sums) } else { sums });
             }
         }
     }
 
     #[inline(always)]
-    fn shade_slanted<S: Simd>(self, simd: S, left: i32, top: i32, colors: &mut [Column]) {
-        let used: Range<usize> = self.used_taps();
+    fn shade_slanted<S: Simd>(self, simd: S, used: Range<usize>, left: i32, top: i32, colors: &mut [Column]) {
         for (color, x) in colors.iter_mut().zip(left..) {
             let (x, y): (i32x8<S>, i32x8<S>) = (i32x8::splat(simd, x), counting(simd, top));
-            let (across, down): (Taps<S>, Taps<S>) = (
-                self.taps(self.used_taps(), 0, self.point(0, x, y)),
-                self.taps(self.used_taps(), 1, self.point(1, x, y)),
-            );
+            let (across, down): (Taps<S>, Taps<S>) =
+                (self.taps(used.clone(), 0, self.point(0, x, y)), self.taps(used.clone(), 1, self.point(1, x, y)));
             let mut sums: Channels<S> = [f32x8::splat(simd, 0.0); 4];
             for row in used.clone() {
                 for tap in used.clone() {
@@ -177,7 +181,7 @@ impl Shader<'_> {
                     add_texels(&mut sums, texels, across.weights[tap] * down.weights[row]);
                 }
             }
-            *color = packed(sums);
+            *color = packed(if self.sampler.kernel == MITCHELL { held(sums) } else { sums });
         }
     }
 
@@ -217,7 +221,8 @@ impl Shader<'_> {
             }
             taps.places[tap] = (texels.min(max[axis]).max(min[axis]) - min[axis]).bitcast::<u32x8<S>>().to_array();
         }
-        for tap in used.filter(|_| !is_nearest) {
+        // The two weights of a bilinear filter add up to one as they are.
+        for tap in used.clone().filter(|_| !is_nearest && used.len() > 2) {
             taps.weights[tap] /= total;
         }
         taps
@@ -234,12 +239,32 @@ impl Shader<'_> {
 
     #[inline(always)]
     fn fetch<S: Simd>(self, simd: S, x: &[u32; BAND], y: &[u32; BAND]) -> u32x8<S> {
-        u32x8::from_fn(simd, |lane| self.texels[y[lane] as usize * self.stride() + x[lane] as usize])
+        let Some(last) = self.texels.len().checked_sub(1) else { return u32x8::splat(simd, 0) };
+        // With no branch for a check, the reads become one instruction.
+        let mut texels: [u32; BAND] = [0; BAND];
+        for ((texel, &x), &y) in texels.iter_mut().zip(x).zip(y) {
+            *texel = self.texels[last.min(y as usize * self.stride() + x as usize)];
+        }
+        u32x8::load_array(simd, texels)
+    }
+
+    /// The eight columns from `x` on, of the rows `y`. Those beyond the surface mean nothing.
+    #[inline(always)]
+    fn block<S: Simd>(self, simd: S, x: u32, y: &[u32; BAND]) -> [u32x8<S>; BAND] {
+        let mut rows: [u32x8<S>; BAND] = [u32x8::splat(simd, 0); BAND];
+        for (row, &y) in rows.iter_mut().zip(y) {
+            let rest: &[u32] = &self.texels[y as usize * self.stride() + x as usize..];
+            *row = match rest.first_chunk() {
+                Some(texels) => u32x8::load_array_ref(simd, texels),
+                None => u32x8::from_fn(simd, |lane| rest.get(lane).copied().unwrap_or(0)),
+            };
+        }
+        transposed(rows)
     }
 
     #[inline(always)]
     fn stride(self) -> usize {
-        (self.sampler.max[0] - self.sampler.min[0] + 1) as usize
+        (self.sampler.max[0] - self.sampler.min[0] + 1) as u32 as usize
     }
 }
 
@@ -255,13 +280,18 @@ fn add_texels<S: Simd>(sums: &mut Channels<S>, texels: u32x8<S>, weights: f32x8<
     }
 }
 
-/// A cubic overshoots, so each colour is held within its alpha.
+/// Each colour within its alpha, for a kernel that can overshoot.
+#[inline(always)]
+fn held<S: Simd>([red, green, blue, alpha]: Channels<S>) -> Channels<S> {
+    let alpha: f32x8<S> = alpha.max(0.0).min(255.0);
+    [red.max(0.0).min(alpha), green.max(0.0).min(alpha), blue.max(0.0).min(alpha), alpha]
+}
+
 #[inline(always)]
 fn packed<S: Simd>(sums: Channels<S>) -> Column {
-    let alpha: f32x8<S> = sums[3].max(0.0).min(255.0);
-    let mut pixels = i32x8::splat(alpha.simd, 0);
+    let mut pixels = i32x8::splat(sums[0].simd, 0);
     for (sum, shift) in sums.into_iter().zip([0, 8, 16, 24]) {
-        pixels |= (sum.max(0.0).min(alpha) + 0.5).to_int::<i32x8<S>>() << shift;
+        pixels |= (sum + 0.5).to_int::<i32x8<S>>() << shift;
     }
     Column::of::<S>(pixels.bitcast())
 }

@@ -1,4 +1,4 @@
-//! Makes the surfaces that a frame's pictures read, each with a renderer of its own.
+//! Makes the surfaces that a frame's pictures read.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -10,11 +10,14 @@ use super::CpuRenderer;
 use super::picture::Shader;
 use crate::filter::{self, Pixmap};
 use crate::offscreen::{ExcerptKey, Pass, Pictures, Recent, Surface};
+use crate::spares::Spares;
 use crate::{CancelToken, Region, RenderError};
 
 /// Surfaces that nest deeper are made one after another. A thread that waits takes on other threads'
 /// tasks, on top of its own stack, so no task may recurse far.
 const DEEPEST_TASK: u64 = 2;
+/// Passes of up to so many pixels reuse a renderer's memory. That of a larger one is freed before its filter runs.
+const SMALL_PASS: u64 = 1 << 16;
 
 /// What a renderer shares with those that draw its off-screen passes.
 #[derive(Clone, Debug)]
@@ -61,10 +64,11 @@ impl Workshop {
         let small: u64 = surfaces.iter().map(|surface| surface.area()).sum::<u64>() / (2 * count as u64);
         let alone = Self { threads: Threads::CallerAlone, ..self.clone() };
         let maker = |surface: &Surface| -> &Self { if count > 1 && surface.area() < small { &alone } else { self } };
-        self.threads.share_out(count, surfaces, |surface| maker(surface).make(surface))
+        let renderers: Spares<CpuRenderer> = Spares::default();
+        self.threads.share_out(count, surfaces, |surface| maker(surface).make(surface, &renderers))
     }
 
-    fn make(&self, surface: &Surface) -> Result<Arc<Pixmap>, RenderError> {
+    fn make(&self, surface: &Surface, renderers: &Spares<CpuRenderer>) -> Result<Arc<Pixmap>, RenderError> {
         self.cancel.check()?;
         Ok(match surface {
             Surface::Image(excerpt) if excerpt.image.data.is_empty() => return Err(RenderError::ForeignTexture),
@@ -74,9 +78,10 @@ impl Workshop {
                 self.images().insert(excerpt.key, texels.clone());
                 texels
             }
-            Surface::Drawn(pass) => self.draw(pass)?.into(),
+            Surface::Drawn(pass) => self.draw(pass, renderers)?.into(),
             Surface::Filtered(plan, passes) => {
-                let sources: Vec<Pixmap> = passes.iter().map(|pass| self.draw(pass)).collect::<Result<_, _>>()?;
+                let sources: Vec<Pixmap> =
+                    passes.iter().map(|pass| self.draw(pass, renderers)).collect::<Result<_, _>>()?;
                 filter::run(plan, sources, self.level, &self.threads, &self.cancel)?.into()
             }
         })
@@ -86,14 +91,15 @@ impl Workshop {
         self.images().age();
     }
 
-    fn draw(&self, pass: &Pass) -> Result<Pixmap, RenderError> {
+    fn draw(&self, pass: &Pass, renderers: &Spares<CpuRenderer>) -> Result<Pixmap, RenderError> {
         let Region { width, height, .. } = pass.region();
         let mut pixmap = Pixmap::new(width, height);
-        CpuRenderer::in_workshop(self.clone()).draw(
-            &pass.part,
-            &pass.params,
-            bytemuck::cast_slice_mut(&mut pixmap.pixels),
-        )?;
+        let fresh = || CpuRenderer::in_workshop(self.clone());
+        let mut draw = |renderer: &mut CpuRenderer| -> Result<(), RenderError> {
+            renderer.workshop.threads = self.threads.clone();
+            renderer.draw(&pass.part, &pass.params, bytemuck::cast_slice_mut(&mut pixmap.pixels))
+        };
+        if pass.region().area() <= SMALL_PASS { renderers.lend(fresh, draw) } else { draw(&mut fresh()) }?;
         Ok(pixmap)
     }
 
