@@ -15,6 +15,7 @@ pub const NANOS_FOR_WORK: u64 = 200;
 /// What is copied in that time.
 pub const BYTES_FOR_WORK: u64 = 1024;
 /// Less is done before another thread would wake.
+const WORK_FOR_ANY_HELP: u64 = 1000;
 const WORK_FOR_A_THREAD: u64 = 200;
 /// Less is done before a pool would start.
 const WORK_FOR_A_POOL: u64 = 10_000;
@@ -47,8 +48,9 @@ impl Threads {
         };
         let wanted: usize = usize::try_from(work / WORK_FOR_A_THREAD).unwrap_or(usize::MAX);
         match self {
-            Self::Current if wanted > 1 && !is_early() => wanted.min(rayon::current_num_threads()),
-            Self::Own(pool) => wanted.clamp(1, pool.current_num_threads()),
+            _ if work < WORK_FOR_ANY_HELP => 1,
+            Self::Current if !is_early() => wanted.min(rayon::current_num_threads()),
+            Self::Own(pool) => wanted.min(pool.current_num_threads()),
             _ => 1,
         }
     }

@@ -61,6 +61,9 @@ pub(crate) fn compare(
     tolerance: Tolerance,
     on_gpu: bool,
 ) -> Option<(Mismatch, RgbaImage)> {
+    if expected.as_raw() == actual.as_raw() {
+        return None;
+    }
     let (levels, pixels): (GrayImage, Box<Histogram>) = differences(expected, actual);
     if pixels.over(tolerance.level) == 0 {
         return None;

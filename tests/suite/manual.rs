@@ -18,6 +18,11 @@ mod examples {
         scene.fill(Fill::NonZero, Affine::IDENTITY, css::TEAL, None, &Circle::new((32.0, 32.0), 24.0));
         let image = Renderer::new(Backend::Auto)?.render(&scene, &RenderParams::new(64, 64))?;
 
+        let dots = [Circle::new((8.0, 8.0), 2.0)];
+        scene.draw_each(&dots, |scene, dot| {
+            scene.fill(Fill::NonZero, Affine::IDENTITY, css::TEAL, None, dot);
+        });
+
         let mut limits = inkfold::Limits::default();
         limits.pixels = 4096 * 4096;
         let params = inkfold::RenderParams::new(width, height).with_limits(limits);

@@ -17,11 +17,13 @@ use crate::threads::{NANOS_FOR_WORK, Threads};
 
 /// Items go in this many stretches. Each has an equal allowance of dashes, so that threads change no pixel.
 const MOST_STRETCHES: usize = 256;
-const SHARDS_PER_THREAD: usize = 4;
+const MOST_SHARDS_PER_THREAD: usize = 8;
+/// Less does not pay for a shard's own tables.
+const WORK_FOR_A_SHARD: u64 = 400;
 /// For so long the caller draws alone, to learn the pace.
-const PROBE: Duration = Duration::from_micros(50);
+const PROBE: Duration = Duration::from_micros(100);
 /// Less is done before threads would wake and their shards be copied.
-const WORTH_SHARING: Duration = Duration::from_micros(600);
+const WORTH_SHARING: Duration = Duration::from_micros(800);
 /// In a shard's node: the outline is the host's.
 pub(super) const LENT: u32 = 1 << 31;
 
@@ -132,21 +134,30 @@ impl Scene {
     fn host_items(&mut self, count: usize, draw: &(dyn Fn(&mut Self, Range<usize>) + Sync)) {
         let stretches: usize = count.min(MOST_STRETCHES);
         let dash_share: usize = self.dash_allowance / stretches.max(1);
+        // Shorter at both ends, where a list that is sorted by size has its heavy items.
+        let first = |stretch: usize| -> usize {
+            let share: f64 = stretch as f64 / stretches as f64;
+            stretch + ((count - stretches) as f64 * (share * share * (3.0 - 2.0 * share))) as usize
+        };
         let draw = |scene: &mut Self, stretch: usize| -> usize {
             scene.dash_allowance = dash_share;
-            draw(scene, count * stretch / stretches..count * (stretch + 1) / stretches);
+            draw(scene, first(stretch)..first(stretch + 1));
             dash_share.saturating_sub(scene.dash_allowance)
         };
         let (mut hosting, start) = (Hosting::new(self), Instant::now());
         for done in 1..=stretches {
             hosting.dash_allowance -= draw(hosting.scene, done - 1);
             let (spent, left): (Duration, usize) = (start.elapsed(), stretches - done);
-            let expected: Duration = if spent > PROBE { spent * left as u32 / done as u32 } else { Duration::ZERO };
+            if spent < PROBE {
+                continue;
+            }
+            let expected: Duration = spent.mul_f64(count as f64 / first(done) as f64 - 1.0);
             let work: u64 = expected.as_nanos() as u64 / NANOS_FOR_WORK;
             let threads: usize = if expected > WORTH_SHARING { Threads::Current.worth(work).min(left) } else { 1 };
             if threads > 1 {
-                let (mut shards, used): (Vec<Self>, usize) =
-                    (std::mem::take(&mut hosting.scene.shards), left.min(threads * SHARDS_PER_THREAD));
+                let used: usize =
+                    ((work / WORK_FOR_A_SHARD) as usize).clamp(threads, left.min(threads * MOST_SHARDS_PER_THREAD));
+                let mut shards: Vec<Self> = std::mem::take(&mut hosting.scene.shards);
                 shards.resize_with(shards.len().max(used), Self::new);
                 hosting.dash_allowance -= hosting.share_out(&mut shards[..used], (done..stretches, work), draw);
                 hosting.scene.merge(&mut shards[..used]);

@@ -14,12 +14,13 @@ use inkfold_encoding::premultiplied;
 use inkfold_encoding::records::{CRISP, GRADIENT, KIND, LAYER, OPACITY, OPAQUE, PICTURE, POP, PUSH, RESTORES, UNCLIPS};
 
 use super::BAND;
-use super::blend::{blend_all, blend_each, blend_each_masked, blend_faded, blend_masked, faded, write_rows};
+use super::blend::{blend_all, blend_each, blend_each_masked, blend_faded, blend_masked, faded};
 use super::boxes::GridBox;
 use super::coverage::{Accumulator, Column, CoverageSink, Lines, Origin};
 use super::layer::mix_layer;
 use super::plan::{Action, Cover, Ink, Plan, Sink, Span};
 use super::prepare::{BOXED, BandList, Entry, KEPT, Prepared, SEQUEL};
+use super::rows::write_rows;
 use super::surfaces::Gallery;
 use crate::{Antialias, Region, RenderParams};
 

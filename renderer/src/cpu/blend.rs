@@ -3,7 +3,6 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u16x16, u16x32, u32x8, u32x16};
 
-use super::BAND;
 use super::coverage::Column;
 
 /// Pixels, or their coverage: of one column, or of two for the widest vectors.
@@ -129,49 +128,5 @@ pub(super) fn blend_faded<S: Simd>(sources: &[Column], share: u32x8<S>, pixels: 
     }
     for (pair, source) in pairs.iter_mut().zip(sources.as_chunks().0) {
         store_pair(over(faded(load_pair(simd, source), share.combine(share)), load_pair(simd, pair)), pair);
-    }
-}
-
-/// By three perfect shuffles.
-#[inline(always)]
-pub(super) fn transposed<S: Simd>(mut vectors: [u32x8<S>; BAND]) -> [u32x8<S>; BAND] {
-    for _ in 0..3 {
-        let old: [u32x8<S>; BAND] = vectors;
-        for pair in 0..BAND / 2 {
-            (vectors[2 * pair], vectors[2 * pair + 1]) = old[pair].interleave(old[pair + BAND / 2]);
-        }
-    }
-    vectors
-}
-
-/// Writes `columns` to `rows`, which begin at row `first` of the band.
-#[inline(always)]
-pub(super) fn write_rows<S: Simd>(simd: S, columns: &[Column], first: usize, rows: &mut [u8]) {
-    let stride: usize = columns.len() * 4;
-    let (blocks, rest): (&[[Column; 2 * BAND]], &[Column]) = columns.as_chunks();
-    let mut rows: Vec<&mut [u8]> = rows.chunks_exact_mut(stride).collect();
-    for (index, block) in blocks.iter().enumerate() {
-        let mut vectors: [u32x16<S>; BAND] = [u32x16::splat(simd, 0); BAND];
-        for (vector, pair) in vectors.iter_mut().zip(block.as_chunks().0) {
-            *vector = load_pair(simd, pair);
-        }
-        // Three inverse shuffles take the row from the lowest bits of a pixel's index to the highest.
-        for _ in 0..3 {
-            let old: [u32x16<S>; BAND] = vectors;
-            for pair in 0..BAND / 2 {
-                (vectors[pair], vectors[pair + BAND / 2]) = old[2 * pair].deinterleave(old[2 * pair + 1]);
-            }
-        }
-        for (lane, vector) in vectors.into_iter().enumerate() {
-            if let Some(row) = rows.get_mut(lane.wrapping_sub(first)) {
-                row[index * 8 * BAND..][..8 * BAND]
-                    .copy_from_slice(bytemuck::cast_slice(&vector.to_array().map(u32::to_le)));
-            }
-        }
-    }
-    for (row, lane) in rows.into_iter().zip(first..) {
-        for (pixel, column) in row[blocks.len() * 8 * BAND..].chunks_exact_mut(4).zip(rest) {
-            pixel.copy_from_slice(&column.0[lane].to_le_bytes());
-        }
     }
 }

@@ -19,6 +19,7 @@ mod placement;
 mod plan;
 mod prepare;
 mod repeats;
+mod rows;
 mod runs;
 mod samples;
 mod shadow;
@@ -53,7 +54,7 @@ const STRIP_THREAD_BYTES: [u64; 2] = [3 << 18, 500];
 /// The most for all threads together.
 const MOST_STRIP_BYTES: u64 = 256 << 20;
 /// Segments whose memory makes that of one more such thread negligible.
-const STRIP_THREAD_WORK: u64 = 32_000;
+const STRIP_THREAD_WORK: u64 = 128_000;
 
 /// The memory of a larger frame than this, in segments, is let go once a far smaller one follows.
 const NEGLIGIBLE_WORK: u64 = 1 << 19;

@@ -16,6 +16,8 @@ use crate::RenderParams;
 
 /// A node's fixed cost, in segments.
 const NODE_WORK: u64 = 2;
+/// What a picture adds to that, however small.
+const PICTURE_WORK: u64 = 12;
 /// So many nodes are put in order in a unit of work.
 const NODES_FOR_WORK: u64 = 16;
 /// Items in a block, so that a `u16` counts the blocks.
@@ -188,6 +190,7 @@ impl Block {
                 clips.push((GridBox::default(), Change::Pop));
             }
             all_flags |= flags;
+            work += if flags & PICTURE == 0 { 0 } else { PICTURE_WORK };
             work +=
                 NODE_WORK + streams.outlines.get(outline as usize).map_or(0, |outline| u64::from(outline.tag_count));
         }

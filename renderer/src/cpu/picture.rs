@@ -7,9 +7,9 @@ use fearless_simd::{Level, f32x8, i32x8, u32x8};
 use inkfold_encoding::records::{CLEAR, MITCHELL, NEAREST, REFLECT, REPEAT, SHADOW, Sampler};
 
 use super::BAND;
-use super::blend::transposed;
 use super::coverage::Column;
 use super::mix::channel;
+use super::rows::transposed;
 use super::shadow::{Rows, across};
 
 /// A sampler with its surface.
