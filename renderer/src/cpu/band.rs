@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, u32x8};
+use fearless_simd::{Level, dispatch, u32x8};
 use inkfold_encoding::grid::{GRID, GRID_BITS};
 use inkfold_encoding::passes::{BOX_ONLY, CONVEX};
 use inkfold_encoding::premultiplied;
@@ -70,13 +70,30 @@ pub(super) struct BandPainter {
 impl BandPainter {
     #[inline(never)]
     pub(super) fn paint(&mut self, level: Level, inks: Inks<'_>, params: &RenderParams, band: Band<'_>) {
-        fearless_simd::dispatch!(level, simd => self.paint_with(simd, inks, params, band));
+        let (width, top): (usize, u32) = (band.rows.width as usize, band.rows.y - band.rows.y % BAND as u32);
+        let origin = Origin { left: band.rows.x as i32, top: top as i32 * GRID };
+        // Compiled apart, each keeps more in registers.
+        match params.antialias {
+            Antialias::Fast => {
+                dispatch!(level, simd => self.plan_band(simd, origin, (inks.0, band.index), width, false))
+            }
+            Antialias::Accurate => {
+                dispatch!(level, simd => self.plan_band(simd, origin, (inks.0, band.index), width, true))
+            }
+        }
+        dispatch!(level, simd => self.blend_band(simd, origin, inks, premultiplied(params.background)));
+        dispatch!(level, simd => write_rows(simd, &self.pixels, (band.rows.y - top) as usize, band.pixels));
     }
 
     #[inline(always)]
-    fn paint_with<S: Simd>(&mut self, simd: S, inks: Inks<'_>, params: &RenderParams, band: Band<'_>) {
-        let (width, top): (usize, u32) = (band.rows.width as usize, band.rows.y - band.rows.y % BAND as u32);
-        let origin = Origin { left: band.rows.x as i32, top: top as i32 * GRID };
+    fn plan_band<S: Simd>(
+        &mut self,
+        simd: S,
+        origin: Origin,
+        (stretches, band): (&[Prepared], usize),
+        width: usize,
+        accurate: bool,
+    ) {
         self.accumulator.fit(width);
         self.pixels.resize(width, Column::default());
         self.shaded.resize(SHADED + 2, Column::default());
@@ -84,8 +101,8 @@ impl BandPainter {
         // The depth within a group that is hidden whole.
         let mut skipping: u32 = 0;
         let mut sequels: Vec<Lines<'_>> = Vec::new();
-        for (index, stretch) in inks.0.iter().enumerate().rev() {
-            let list: &BandList = &stretch.bands[band.index];
+        for (index, stretch) in stretches.iter().enumerate().rev() {
+            let list: &BandList = &stretch.bands[band];
             for entry in list.entries.iter().rev() {
                 let columns: Range<usize> = columns_of(entry.bounds, origin, width);
                 if entry.flags & SEQUEL != 0 {
@@ -98,21 +115,22 @@ impl BandPainter {
                     skipping = skipping + u32::from(entry.flags & POP != 0) - u32::from(entry.flags & PUSH != 0);
                 } else {
                     let lines = lines_of(entry, if entry.flags & KEPT == 0 { list } else { &stretch.repeats.list });
-                    self.plan_entry(simd, origin, (index, entry), (lines, &sequels), columns, params.antialias);
+                    self.plan_entry(simd, origin, (index, entry), (lines, &sequels), columns, accurate);
                 }
                 sequels.clear();
             }
         }
+    }
 
-        let background = Column([premultiplied(params.background); BAND]);
-        let mut rest: Range<usize> = 0..width;
+    #[inline(always)]
+    fn blend_band<S: Simd>(&mut self, simd: S, origin: Origin, inks: Inks<'_>, background: u32) {
+        let (background, mut rest): (Column, Range<usize>) = (Column([background; BAND]), 0..self.pixels.len());
         while let Some(gap) = self.plan.hidden.take_gap(&mut rest) {
             self.pixels[gap].fill(background);
         }
         for index in (0..self.plan.spans.len()).rev() {
             self.blend_span(simd, origin, inks, self.plan.spans[index]);
         }
-        write_rows(simd, &self.pixels, (band.rows.y - top) as usize, band.pixels);
     }
 
     #[inline(always)]
@@ -123,7 +141,7 @@ impl BandPainter {
         (stretch, entry): (usize, &Entry),
         lines: (Lines<'_>, &[Lines<'_>]),
         columns: Range<usize>,
-        antialias: Antialias,
+        accurate: bool,
     ) {
         let (plan, flags): (&mut Plan, u32) = (&mut self.plan, entry.flags);
         let span = Span {
@@ -157,7 +175,7 @@ impl BandPainter {
         let mut sink = Sink { simd, origin, plan, span, bounds, is_clip };
         if flags & BOX_ONLY != 0 {
             sink.even(columns.clone(), u32x8::splat(simd, 255));
-        } else if antialias == Antialias::Accurate && flags & (CONVEX | CRISP) == 0 {
+        } else if accurate && flags & (CONVEX | CRISP) == 0 {
             self.accumulator.cover::<S, true>(simd, origin, lines, columns.clone(), flags, &mut sink);
         } else {
             self.accumulator.cover::<S, false>(simd, origin, lines, columns.clone(), flags, &mut sink);

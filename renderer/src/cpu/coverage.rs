@@ -71,6 +71,8 @@ pub(super) struct Accumulator {
     changes: Vec<Column>,
     touched: Columns,
     samples: Samples,
+    /// In the last column that was resolved. As a local that outlives calls, it would be in memory within loops too.
+    area: Column,
 }
 
 impl Accumulator {
@@ -120,6 +122,27 @@ impl Accumulator {
         }
     }
 
+    /// Sums the changes in `columns` into their coverage, and clears them.
+    #[inline(always)]
+    fn resolve<S: Simd, const SAMPLED: bool>(
+        &mut self,
+        simd: S,
+        columns: Range<usize>,
+        even_odd: bool,
+        room: &mut [Column],
+    ) {
+        let mut area: i32x8<S> = self.area.load(simd).bitcast();
+        for ((change, coverage), column) in self.changes[columns.clone()].iter_mut().zip(room).zip(columns.start..) {
+            area += std::mem::take(change).load(simd).bitcast::<i32x8<S>>();
+            *coverage = Column::of(apply_rule(area, even_odd));
+            if SAMPLED {
+                self.samples.advance(simd, column, area, even_odd);
+                *coverage = Column::of(self.samples.correct(coverage.load(simd)));
+            }
+        }
+        self.area = Column::of::<S>(area.bitcast());
+    }
+
     /// Gives `sink` the coverage of `lines` in `columns`. With `SAMPLED`, the fill rule applies within pixels.
     #[inline(always)]
     pub(super) fn cover<S: Simd, const SAMPLED: bool>(
@@ -142,26 +165,21 @@ impl Accumulator {
             let Some(&next) = sequels.split_off_first() else { break };
             lines = next;
         }
-        let changes: &mut [Column] = &mut self.changes[..=width];
-        changes[width] = Column::default();
-        let mut area = i32x8::splat(simd, 0);
+        self.changes[width] = Column::default();
+        self.area = Column::default();
         let mut at: usize = 0;
         while at < width {
             let start: usize = if narrow { at } else { self.touched.next(true, at..width) };
             if start > at {
-                let coverage: u32x8<S> = apply_rule(area, even_odd);
+                let coverage: u32x8<S> = apply_rule(self.area.load(simd).bitcast(), even_odd);
                 sink.even(left + at..left + start, if SAMPLED { self.samples.correct(coverage) } else { coverage });
             }
             at = if narrow { width } else { self.touched.next(false, start..width) };
             if start < at {
-                let room: &mut [Column] = sink.room(start..at);
-                for ((change, coverage), column) in changes[start..at].iter_mut().zip(room).zip(start..) {
-                    area += std::mem::take(change).load(simd).bitcast::<i32x8<S>>();
-                    *coverage = Column::of(apply_rule(area, even_odd));
-                    if SAMPLED {
-                        self.samples.advance(simd, column, area, even_odd);
-                        *coverage = Column::of(self.samples.correct(coverage.load(simd)));
-                    }
+                // A loop for each rule.
+                match even_odd {
+                    true => self.resolve::<S, SAMPLED>(simd, start..at, true, sink.room(start..at)),
+                    false => self.resolve::<S, SAMPLED>(simd, start..at, false, sink.room(start..at)),
                 }
                 sink.varied(left + start..left + at);
             }
