@@ -18,7 +18,9 @@ pub enum SceneError {
     UnmatchedPush { open: usize },
     #[error("item {item} of `draw_each` does not pop just what it pushes, or resets the scene")]
     UnbalancedItem { item: usize },
-    #[error("call {node} uses a {what} from another scene, or from before a reset")]
+    #[error(
+        "call {node} uses a {what} from another scene, from before a reset, or from across the edge of an item of `draw_each`"
+    )]
     ForeignHandle { node: usize, what: &'static str },
     #[error("call {node} has an image whose data does not match its size, or whose format is unknown")]
     BadImage { node: usize },

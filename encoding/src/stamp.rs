@@ -47,8 +47,7 @@ impl Identity {
 
 impl Default for Identity {
     fn default() -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(1);
-        Self(Arc::new(NEXT.fetch_add(1, Ordering::Relaxed)))
+        Self(Arc::new(fresh_numbers(1)))
     }
 }
 
@@ -56,4 +55,10 @@ impl Clone for Identity {
     fn clone(&self) -> Self {
         Self::default()
     }
+}
+
+/// The first of `count` numbers that nothing else gets.
+pub(crate) fn fresh_numbers(count: u64) -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(count, Ordering::Relaxed)
 }

@@ -4,9 +4,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{LazyLock, OnceLock};
 use std::time::Duration;
 
-use inkfold::kurbo::{Affine, Circle, Point, Rect, Stroke};
-use inkfold::peniko::{Color, Compose, Fill};
-use inkfold::{MaskKind, RenderParams, Scene, SceneError};
+use inkfold::kurbo::{Affine, Circle, Line, Point, Rect, Stroke};
+use inkfold::peniko::{Color, Compose, Fill, FontData};
+use inkfold::{Glyph, MaskKind, Part, RenderParams, Scene, SceneError};
 use proptest::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -88,7 +88,7 @@ on_both_back_ends! {
             let (mut looped, threaded) = (Scene::new(), &mut *reused.borrow_mut());
             draw_random(&mut looped, seed, LOOP);
             draw_random(threaded, seed, if seed % 4 == 1 { EACH } else { THREADS });
-            assert_eq!(threaded.extent(), looped.extent());
+            assert_eq!((threaded.extent(), threaded.bounds()), (looped.extent(), looped.bounds()));
             let params = RenderParams::new(SIDE, SIDE);
             backend.draw(threaded, &params).assert_within(0, &backend.draw(&looped, &params));
             let points: Vec<Point> = (0..SIDE * 8).map(|at| Point::new((at % SIDE).into(), (at / 8).into())).collect();
@@ -141,7 +141,7 @@ fn an_item_must_leave_the_scene_as_it_found_it() {
         assert_eq!(at_41(|scene| _ = scene.push_layer(1.0)), SceneError::UnbalancedItem { item: 41 });
         assert_eq!(at_41(Scene::reset), SceneError::UnbalancedItem { item: 41 });
         assert_eq!(at_41(|scene| *scene = scene.clone()), SceneError::UnbalancedItem { item: 41 });
-        assert_eq!(at_41(Scene::pop), SceneError::UnmatchedPop { node: 1 });
+        assert_eq!(at_41(Scene::pop), SceneError::UnbalancedItem { item: 41 });
     }
 }
 
@@ -161,6 +161,80 @@ fn settings_and_geometry_end_with_their_item() {
         scene.draw(*kept.get().unwrap(), Affine::IDENTITY, Color::BLACK, None);
         assert_eq!(scene.check(), Err(SceneError::ForeignHandle { node: 3, what: "geometry" }));
     }
+}
+
+#[test]
+fn an_item_cannot_use_the_geometry_of_the_one_before() {
+    for each in [EACH, THREADS] {
+        let kept = OnceLock::new();
+        let found = fault(each, &|scene, _| {
+            let geometry = *kept.get_or_init(|| scene.define_fill(Fill::NonZero, &SQUARE));
+            scene.draw(geometry, Affine::IDENTITY, Color::BLACK, None);
+        });
+        assert_eq!(found, SceneError::ForeignHandle { node: 2, what: "geometry" });
+    }
+}
+
+#[test]
+fn what_an_open_clip_hides_adds_nothing_to_the_bounds() {
+    let mut part = Scene::new();
+    square(&mut part, 0.0);
+    let part = Part::from(part);
+    let [looped, threaded] = [LOOP, THREADS].map(|each| {
+        let mut scene = Scene::new();
+        scene.push_clip(Fill::NonZero, Affine::IDENTITY, &Rect::new(0.0, 0.0, 200.0, 200.0));
+        each(&mut scene, &Vec::from_iter(0..100), &|scene, _| {
+            square(scene, 0.0);
+            square(scene, 500.0);
+            scene.place(&part, Affine::translate((0.0, 500.0)));
+        });
+        scene.pop();
+        scene.bounds()
+    });
+    assert!(threaded == looped && looped.max[0] < 31.0, "{threaded:?}");
+}
+
+#[test]
+fn dashes_are_cut_as_in_a_loop_however_they_are_spread() {
+    let line = Line::new((0.0, 0.0), (20_000.0, 0.0));
+    // A stroke with too many dashes to keep counts as 16,384 of them.
+    for (vain_strokes, heavy_item) in [(9, 50), (300, 1)] {
+        let [looped, threaded] = [LOOP, THREADS].map(|each| {
+            let mut scene = Scene::new();
+            each(&mut scene, &Vec::from_iter(0..100), &|scene, &item| {
+                let strokes = if item == heavy_item || item == 60 { vain_strokes } else { 0 };
+                for dash in std::iter::repeat_n(1e-3, strokes).chain([5000.0]) {
+                    scene.stroke(
+                        &Stroke::new(1.0).with_dashes(0.0, [dash]),
+                        Affine::IDENTITY,
+                        Color::BLACK,
+                        None,
+                        &line,
+                    );
+                }
+            });
+            Vec::from_iter(scene.streams().nodes.iter().map(|node| node.flags))
+        });
+        assert_eq!(threaded, looped);
+    }
+}
+
+#[test]
+fn glyphs_are_shared_between_items() {
+    let font = FontData::new(epaint_default_fonts::HACK_REGULAR.to_vec().into(), 0);
+    let [looped, alone, threaded] = [LOOP, EACH, THREADS].map(|each| {
+        let mut scene = Scene::new();
+        for _ in 0..2 {
+            each(&mut scene, &Vec::from_iter(0..40), &|scene, &item| {
+                let glyph =
+                    Glyph { id: 40 + item as u32 % 3, x: (item % 8) as f32 * 11.0, y: (item / 8 + 1) as f32 * 16.0 };
+                scene.draw_glyphs(&font).font_size(14.0).draw(Fill::NonZero, [glyph]);
+            });
+        }
+        Backend::Cpu.draw(&scene, &RenderParams::new(SIDE, SIDE))
+    });
+    alone.assert_within(0, &looped);
+    threaded.assert_within(0, &looped);
 }
 
 #[test]

@@ -59,9 +59,11 @@ impl Scene {
     /// Closes the innermost clip, layer or mask.
     pub fn pop(&mut self) {
         self.add_node(|scene| {
-            let is_own: bool = scene.host.as_ref().is_none_or(|host| host.floor != scene.open);
-            let nesting: &mut Nesting =
-                scene.nestings.get_mut(scene.open as usize).filter(|_| is_own).ok_or(Fault::UnmatchedPop)?;
+            if let Some(host) = scene.host.as_ref().filter(|host| host.floor == scene.open) {
+                scene.refuse_item(host.item);
+                return Ok(());
+            }
+            let nesting: &mut Nesting = scene.nestings.get_mut(scene.open as usize).ok_or(Fault::UnmatchedPop)?;
             nesting.is_open = false;
             let Nesting { push, parent, .. } = *nesting;
             let (node, info) = (scene.streams.nodes[push as usize], scene.streams.node_infos[push as usize]);
@@ -122,18 +124,34 @@ impl Scene {
         self.streams.groups.push(Group { content: Bounds::EMPTY, blending, padding: 0 });
     }
 
+    /// The box of the innermost open group's push.
+    #[inline(always)]
+    pub(super) fn open_box(&self) -> Bounds {
+        let nesting: Option<&Nesting> = self.nestings.get(self.open as usize);
+        nesting.map_or(Bounds::EVERYTHING, |nesting| self.streams.node_infos[nesting.push as usize].bounds)
+    }
+
     /// Counts `bounds` as content of the innermost open group.
     #[inline(always)]
-    pub(super) fn cover(&mut self, mut bounds: Bounds) {
-        let content: &mut Bounds = match self.nestings.get(self.open as usize) {
-            Some(nesting) => {
-                bounds = bounds.intersect(self.streams.node_infos[nesting.push as usize].bounds);
-                &mut self.streams.groups[self.open as usize].content
-            }
-            None => &mut self.bounds,
-        };
-        if !bounds.is_empty() {
-            *content = content.union(bounds);
+    pub(super) fn cover(&mut self, bounds: Bounds) {
+        if self.open == NONE {
+            return self.cover_outermost(bounds);
         }
+        let shown: Bounds = bounds.intersect(self.open_box());
+        grow(&mut self.streams.groups[self.open as usize].content, shown);
+    }
+
+    /// Counts `bounds` as content outside any of this scene's groups. A shard may be within one of its host's.
+    #[inline(always)]
+    pub(super) fn cover_outermost(&mut self, bounds: Bounds) {
+        let clip: Option<Bounds> = self.host.as_ref().map(|host| host.clip);
+        grow(&mut self.bounds, clip.map_or(bounds, |clip| bounds.intersect(clip)));
+    }
+}
+
+#[inline(always)]
+fn grow(content: &mut Bounds, bounds: Bounds) {
+    if !bounds.is_empty() {
+        *content = content.union(bounds);
     }
 }

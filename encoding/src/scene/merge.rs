@@ -1,6 +1,6 @@
 //! Appends shards to their scene, as if their calls had been made on it.
 
-use super::each::LENT;
+use super::host::LENT;
 use super::{Nesting, Scene};
 use crate::appender::concatenate;
 use crate::extent::Depths;

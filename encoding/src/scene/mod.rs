@@ -1,6 +1,7 @@
 //! The drawing calls.
 
 mod each;
+mod host;
 mod layers;
 mod merge;
 mod paths;
@@ -9,7 +10,7 @@ mod pictures;
 use kurbo::{Affine, PathEl, Point, Shape, Stroke};
 use peniko::Fill;
 
-use self::each::Host;
+use self::host::Host;
 pub use self::layers::MaskKind;
 use crate::drawn::{Drawn, Handle};
 use crate::error::{Failure, Fault, SceneError, in_range};
@@ -396,7 +397,12 @@ impl Scene {
             }
             group = nesting.parent;
         }
-        self.bounds = self.bounds.union(bounds);
+        self.cover_outermost(bounds);
+    }
+
+    /// For geometry that the scene itself has kept, which outlasts the items of `draw_each`.
+    pub(crate) fn renewed(&self, geometry: Geometry) -> Geometry {
+        Geometry { lineage: self.lineage, ..geometry }
     }
 
     /// Records a fault of a call that adds no node.

@@ -144,19 +144,18 @@ impl Scene {
             return Err(Fault::NonFinite("coordinate"));
         }
         let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
-        if self.dash_allowance > 0 {
+        if self.spend_on_dashes(0) {
             let dashes: Option<BezPath> = dashed.retained();
             // Those that are cut in vain take as long.
-            let cost: usize = dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len());
-            self.dash_allowance = self.dash_allowance.saturating_sub(cost);
+            self.spend_on_dashes(dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len()));
             if let Some(dashes) = dashes {
-                return stroke_outline::write(streams, style, dashes.elements());
+                return stroke_outline::write(&mut self.streams, style, dashes.elements());
             }
         }
         // The undashed stroke lends its bounds; square caps make them hold any dash's.
         let squared = Style { start_cap: POINTED, ..style };
-        let whole: Written = stroke_outline::write(streams, squared, dashed.path().elements())?;
-        streams.dashed.push((whole.index, dashed.relative_to(whole.origin)));
+        let whole: Written = stroke_outline::write(&mut self.streams, squared, dashed.path().elements())?;
+        self.streams.dashed.push((whole.index, dashed.relative_to(whole.origin)));
         Ok(Written { flags: whole.flags | ON_HOST, ..whole })
     }
 

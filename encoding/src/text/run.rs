@@ -215,6 +215,7 @@ impl<'a> DrawGlyphs<'a> {
     fn paint(&mut self, geometry: Geometry, placement: Affine, brush: BrushRef<'_>) {
         let brush_transform: Option<Affine> =
             (!matches!(brush, Brush::Solid(_))).then(|| placement.inverse() * self.brush_transform);
+        let geometry: Geometry = self.scene.renewed(geometry);
         self.scene.draw(geometry, self.transform * placement, brush, brush_transform).z(self.z).id(self.id);
     }
 
