@@ -12,7 +12,7 @@
 
 import package::color::{pack_colors, unpack_colors};
 import package::composite::{Pixels, apply_entry, attenuate, pixels, restore_pixels, save_pixels, state};
-import package::coverage::{Planes, STRIDE, add_at, add_segment, clear_rows, sum_rows};
+import package::coverage::{Planes, STRIDE, WIDE_PLANES, add_at, add_segment, clear_rows, sum_rows};
 import package::frame::frame;
 import package::light::to_linear_light;
 import package::picture::texels;
@@ -68,8 +68,11 @@ fn planes_in(batch: Batch, index: u32) -> Planes {
 // Returns the steps that it took.
 fn add_dense_runs(local: u32, entry: Entry, planes: Planes) -> u32 {
     let runs = segments[entry.first_segment - 1u].x;
+    // Accurate runs hold all planes, even for an entry that reads only the area.
+    let row_step = select(1u, WIDE_PLANES, ACCURATE && planes.count == 1u);
     for (var two = local; two < planes.count * planes.height * TILE / 2u; two += THREADS) {
-        let stored = planes.top * planes.count * TILE / 2u + two;
+        let row = (planes.top * planes.count + 2u * two / TILE) * row_step;
+        let stored = row * TILE / 2u + two % (TILE / 2u);
         var sum = vec2u();
         for (var run = 1u; run <= runs; run++) {
             sum += segments[entry.first_segment - run * DENSE_RUN + stored];

@@ -1,6 +1,6 @@
 //! Fills, against the oracle.
 
-use inkfold::kurbo::{Affine, BezPath, Circle, ParamCurveNearest, PathEl, Point, Rect, Shape, Triangle};
+use inkfold::kurbo::{Affine, BezPath, Cap, Circle, ParamCurveNearest, PathEl, Point, Rect, Shape, Stroke, Triangle};
 use inkfold::peniko::{Color, Fill};
 use inkfold::{Antialias, RenderParams, Scene};
 use proptest::prelude::*;
@@ -91,6 +91,28 @@ on_both_back_ends! {
         for [straddling, rounded] in [[(9.5, 4.0, 10.5, 40.0), (10.0, 4.0, 11.0, 40.0)], [(4.0, 15.5, 40.0, 16.5), (4.0, 16.0, 40.0, 17.0)]] {
             let [straddling, rounded] = [straddling, rounded].map(|(x0, y0, x1, y1)| Rect::new(x0, y0, x1, y1));
             crisp(&straddling.to_path(0.1)).assert_within(0, &backend.draw(&filled(rounded), &params()));
+        }
+    }
+
+    fn a_crowded_tile_is_right_where_it_needs_no_samples(backend) {
+        // Enough segments in a tile to be summed in runs, in outlines that are crisp or cannot overlap there.
+        let slant = |steps: u32| -> BezPath {
+            let point = |step| Point::new(17.0, 17.25).lerp((30.0, 30.75).into(), f64::from(step) / f64::from(steps));
+            [PathEl::MoveTo(point(0))].into_iter().chain((1..=steps).map(|step| PathEl::LineTo(point(step)))).collect()
+        };
+        for (crisp, strokes) in [(false, false), (false, true), (true, false), (true, true)] {
+            let [plain, crowded] = [1, 5000].map(|steps| {
+                let (mut path, mut scene) = (slant(steps), Scene::new());
+                scene.set_crisp_edges(crisp);
+                if strokes {
+                    scene.stroke(&Stroke::new(1.5).with_caps(Cap::Butt), Affine::IDENTITY, Color::WHITE, None, &path);
+                } else {
+                    path.extend([(30.0, 44.0), (3.0, 44.0), (3.0, 17.25)].map(|corner| PathEl::LineTo(corner.into())));
+                    scene.fill(Fill::NonZero, Affine::IDENTITY, Color::WHITE, None, &path);
+                }
+                backend.draw(&scene, &params())
+            });
+            crowded.assert_within(1, &plain);
         }
     }
 
