@@ -51,7 +51,7 @@ pub(crate) fn concatenate<T: Copy + Send + Sync>(
     let mut room: &mut [MaybeUninit<T>] = vector.spare_capacity_mut();
     let tasks = sources.iter().enumerate().map(|(index, source)| (index, *source, room.split_off_mut(..source.len())));
     Threads::Current.map((count * size_of::<T>()) as u64 / BYTES_FOR_WORK, tasks, |(index, source, room)| {
-        for (place, element) in room.unwrap_or_default().iter_mut().zip(source) {
+        for (place, element) in room.expect("room was reserved for all sources").iter_mut().zip(source) {
             place.write(change(index, *element));
         }
     });

@@ -93,16 +93,20 @@ impl Drop for Hosting<'_> {
 }
 
 impl Scene {
-    /// Takes `cost` off the path elements of dashes that may still be cut ahead of the view. Returns whether any were left.
-    pub(super) fn spend_on_dashes(&mut self, cost: usize) -> bool {
-        let rest = |allowance: usize| -> usize { allowance.saturating_sub(cost) };
-        let before: usize = match self.host.as_ref().and_then(|host| host.loan.as_ref()) {
-            Some(loan) => loan.dash_allowance.update(Ordering::Relaxed, Ordering::Relaxed, rest),
-            None => {
-                let after: usize = rest(self.dash_allowance);
-                std::mem::replace(&mut self.dash_allowance, after)
-            }
-        };
-        before > 0
+    /// Whether dashes may still be cut ahead of the view.
+    pub(super) fn may_cut_dashes(&self) -> bool {
+        self.loan().map_or(self.dash_allowance, |loan| loan.dash_allowance.load(Ordering::Relaxed)) > 0
+    }
+
+    pub(super) fn spend_on_dashes(&mut self, elements: usize) {
+        let rest = |allowance: usize| -> usize { allowance.saturating_sub(elements) };
+        match self.loan() {
+            Some(loan) => _ = loan.dash_allowance.update(Ordering::Relaxed, Ordering::Relaxed, rest),
+            None => self.dash_allowance = rest(self.dash_allowance),
+        }
+    }
+
+    fn loan(&self) -> Option<&Loan> {
+        self.host.as_ref()?.loan.as_deref()
     }
 }

@@ -285,7 +285,7 @@ impl Scene {
             return Err(fault.to_error());
         }
         if let Some(fault) = self.host.as_ref().and_then(Host::fault_alone) {
-            return Err(Failure::Call(fault, self.streams.nodes.len()).to_error());
+            return Err(fault.at(self.streams.nodes.len()));
         }
         match self.depths.clips as usize + self.depths.layers as usize {
             0 => Ok(()),

@@ -144,7 +144,7 @@ impl Scene {
             return Err(Fault::NonFinite("coordinate"));
         }
         let dashed = DashedOutline::new(path, stroke, self.clipped_miters);
-        if self.spend_on_dashes(0) {
+        if self.may_cut_dashes() {
             let dashes: Option<BezPath> = dashed.retained();
             // Those that are cut in vain take as long.
             self.spend_on_dashes(dashes.as_ref().map_or(2 * RETAINED_DASHES as usize, |it| it.elements().len()));

@@ -145,8 +145,7 @@ impl PickIndex {
                 (probes.partition_point(|probe| probe.at[0] < min[0]), flags & POP != 0);
             let within = probes.iter_mut().enumerate().skip(first).take_while(|(_, probe)| probe.at[0] < max[0]);
             for (at, probe) in within.filter(|(_, probe)| probe.is_open && (min[1]..max[1]).contains(&probe.at[1])) {
-                let is_inside: bool = flags & BOX_ONLY != 0
-                    || holds(&Placement::new(sources, run, params.view), node as usize, probe.at, params)?;
+                let is_inside: bool = flags & BOX_ONLY != 0 || holds(sources, run, node as usize, probe.at, params)?;
                 probe.is_open = is_inside == is_clip;
                 match (is_clip, is_inside) {
                     (true, false) => left_out.push(at),
@@ -159,7 +158,16 @@ impl PickIndex {
     }
 }
 
-fn holds(placement: &Placement<'_>, node: usize, [x, y]: [i32; 2], params: &RenderParams) -> Result<bool, RenderError> {
+fn holds(
+    sources: Sources<'_>,
+    run: u32,
+    node: usize,
+    [x, y]: [i32; 2],
+    params: &RenderParams,
+) -> Result<bool, RenderError> {
+    // A path is traced again for each point, and those lines must not add up to the limit.
+    let host_lines = HostLines::default();
+    let placement = Placement::new(Sources { host_lines: &host_lines, ..sources }, run, params.view);
     let spot = GridBox { min: [x, y], max: [x + 1, y + 1] };
     let mut band: [BandList; 1] = Default::default();
     let tracer = Tracer::new(
@@ -168,7 +176,7 @@ fn holds(placement: &Placement<'_>, node: usize, [x, y]: [i32; 2], params: &Rend
         true,
         GridTransform::exact(placement.outer * placement.streams.node_transform(node)),
     );
-    placement.trace(tracer, node, placement.needs_host(node).then_some(&HostLines::default()), params)?;
+    placement.trace(tracer, node, placement.needs_host(node), params)?;
     let crossing = |&Line { from, to }: &Line| -> i32 {
         let (top, bottom, winding): ([i32; 2], [i32; 2], i32) =
             if to[1] > from[1] { (from, to, 1) } else { (to, from, -1) };

@@ -17,7 +17,7 @@ use crate::{RenderError, RenderParams};
 
 pub(super) struct Placement<'a> {
     pub(super) streams: &'a Streams,
-    pub(super) host_lines: &'a HostLines,
+    host_lines: &'a HostLines,
     /// In the layout.
     pub(super) part: u32,
     /// From the part to pixels.
@@ -94,12 +94,14 @@ impl<'a> Placement<'a> {
         &self,
         mut tracer: Tracer<'_>,
         node: usize,
-        on_host: Option<&HostLines>,
+        on_host: bool,
         params: &RenderParams,
     ) -> Result<(), RenderError> {
         let (streams, Node { outline, flags, .. }): (&Streams, Node) = (self.streams, self.streams.nodes[node]);
-        if let Some(used) = on_host {
-            if let Magnified::Edges(edges) = magnify(streams, node, self.outer, params.whole().to_rect(), used)? {
+        if on_host {
+            if let Magnified::Edges(edges) =
+                magnify(streams, node, self.outer, params.whole().to_rect(), self.host_lines)?
+            {
                 tracer.edges(&edges);
             }
         } else if flags & STROKE != 0 {

@@ -178,7 +178,7 @@ impl Prepared {
                     Some((_, list)) => Tracer::unfiled(list, GridTransform { shift: KEPT_SHIFT, ..to_grid }),
                     None => Tracer::new(bands, visible, visible != own, to_grid),
                 };
-                placement.trace(tracer, index, on_host.then_some(placement.host_lines), params)?;
+                placement.trace(tracer, index, on_host, params)?;
                 flags |= if may_be_convex && is_convex(streams, outline) { CONVEX } else { 0 };
                 if let Some((kept, list)) = &mut repeat {
                     // So that most batches lie in one band.
